@@ -12,8 +12,8 @@ import {
   startControlPlane,
   until,
 } from '#e2e/lab/index.ts';
-import type { ChangeReport } from '#lib/check/change/change.ts';
-import { PACKAGE_ROOT } from '#lib/config/package-root.ts';
+import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
+import type { ChangeReport } from '#lib/workflows/checks/change/change.ts';
 import { quantile } from './timing.ts';
 
 const SIZES = [5, 500];

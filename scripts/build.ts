@@ -11,7 +11,7 @@ const SOURCES = [
   'tsconfig.json',
   'scripts/build.ts',
 ];
-const NOT_SOURCES = ['lib/db/generated/**', '**/*.test.ts'];
+const NOT_SOURCES = ['lib/store/db/generated/**', '**/*.test.ts'];
 const STAMP = 'dist/sources.sha256';
 
 export async function build(): Promise<void> {
@@ -38,7 +38,11 @@ export function generateDatabaseClient(): Promise<void> {
 export async function bundle(): Promise<void> {
   announce('Bundling the command line and the worker');
   await esbuild({
-    entryPoints: { main: 'lib/cli/main.ts', web: 'lib/serve/web.ts', worker: 'lib/serve/worker.ts' },
+    entryPoints: {
+      main: 'lib/cli/main.ts',
+      web: 'lib/server/serve/web.ts',
+      worker: 'lib/server/serve/worker.ts',
+    },
     outdir: 'dist',
     chunkNames: '[name]-[hash]',
     bundle: true,

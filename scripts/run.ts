@@ -1,6 +1,6 @@
 // The tasks behind the npm scripts. launch.mjs has installed what they need, and put it on PATH.
 import { ExecaError } from 'execa';
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import { build, buildIfChanged, bundle, generateDatabaseClient } from './build.ts';
 import { announce, step } from './step.ts';
 import { test } from './test.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdtempDisposableSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import { buildIfChanged } from './build.ts';
 import { findChromium } from './chromium.ts';
 import { step } from './step.ts';

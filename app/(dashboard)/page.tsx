@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { useList } from '#app/_api/use-api.ts';
 import { Page } from '#app/_shell/page-frame.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import { FilterBar } from './_inbox/filter-bar.tsx';
 import { queryOf, useFilters } from './_inbox/filters.ts';
 import { IncidentList } from './_inbox/incident-list.tsx';

@@ -1,4 +1,4 @@
-import type { ProblemBody } from '#lib/api/schemas/problem.ts';
+import type { ProblemBody } from '#lib/server/api/schemas/problem.ts';
 
 export type Query = Record<string, string | undefined>;
 

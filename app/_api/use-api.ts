@@ -5,7 +5,7 @@ import {
   type UseInfiniteQueryResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { List } from '#lib/api/schemas/list.ts';
+import type { List } from '#lib/server/api/schemas/list.ts';
 import { get, type Query } from './client.ts';
 
 interface Options {

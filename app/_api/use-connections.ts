@@ -1,4 +1,4 @@
-import type { ConnectionBody } from '#lib/api/schemas/connection.ts';
+import type { ConnectionBody } from '#lib/server/api/schemas/connection.ts';
 import { useList, type ListResult } from './use-api.ts';
 
 export function useConnections(): ListResult<ConnectionBody> {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export type Field = IncidentBody['fields'][number];
 

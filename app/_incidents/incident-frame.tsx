@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useResource } from '#app/_api/use-api.ts';
 import { COLUMN, Page, type Crumb } from '#app/_shell/page-frame.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export const INBOX: Crumb = { title: 'Inbox', href: '/' };
 

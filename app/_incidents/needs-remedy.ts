@@ -1,6 +1,6 @@
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { IMMUTABLE_FIELD } from '#lib/classify/types.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 
 export function needsRemedy(incident: IncidentBody): boolean {
   return incident.cause === IMMUTABLE_FIELD && isUnresolved(incident);

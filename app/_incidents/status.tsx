@@ -8,7 +8,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { IncidentStatus } from '#lib/api/schemas/incident.ts';
+import type { IncidentStatus } from '#lib/server/api/schemas/incident.ts';
 
 const STATUSES: Record<IncidentStatus, { label: string; icon: LucideIcon; style: string }> = {
   open: { label: 'Open', icon: CircleDot, style: 'text-caution' },

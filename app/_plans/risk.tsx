@@ -3,7 +3,7 @@ import { CircleCheck, OctagonAlert, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { TONE_TEXT, type Tone } from '#app/_ui/tone.ts';
 import { count, objectName } from '#app/_ui/words.ts';
-import type { RemedyBody } from '#lib/api/schemas/remedy.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 
 type Risk = RemedyBody['risk'];
 type Level = [tone: Exclude<Tone, 'neutral'>, text: string];

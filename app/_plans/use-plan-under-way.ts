@@ -1,5 +1,5 @@
 import { useList } from '#app/_api/use-api.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 /** The incident's plan whose pull requests Thaw is following, if there is one. */
 export function usePlanUnderWay(incidentId: string): PlanBody | undefined {

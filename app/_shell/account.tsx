@@ -5,7 +5,7 @@ import { post } from '#app/_api/client.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { SessionBody } from '#lib/api/schemas/session.ts';
+import type { SessionBody } from '#lib/server/api/schemas/session.ts';
 
 export function Account({ session }: { session: SessionBody }): ReactNode {
   const signOut = useMutation({

@@ -7,8 +7,8 @@ import {
   UserRound,
   type LucideIcon,
 } from 'lucide-react';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 
 export interface Prompt {
   label: string;

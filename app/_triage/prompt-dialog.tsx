@@ -7,7 +7,7 @@ import { Form } from '#app/_ui/form.tsx';
 import { Labelled } from '#app/_ui/labelled.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import type { Action, Prompt } from './actions.ts';
 
 const SNOOZES = [

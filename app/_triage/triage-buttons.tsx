@@ -4,7 +4,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { Key } from '#app/_ui/key.tsx';
 import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import { ACTIONS, type Action } from './actions.ts';
 import { PromptDialog } from './prompt-dialog.tsx';
 import { reasonsOf, useTriage } from './use-triage.ts';

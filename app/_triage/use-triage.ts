@@ -1,6 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { post } from '#app/_api/client.ts';
-import type { TriageOutcomeBody } from '#lib/api/schemas/triage.ts';
+import type { TriageOutcomeBody } from '#lib/server/api/schemas/triage.ts';
 
 export type TriageRequest = { ids: string[]; action: string } & Record<string, unknown>;
 

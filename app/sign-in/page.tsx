@@ -6,8 +6,8 @@ import { LonePage } from '#app/_shell/lone-page.tsx';
 import { Disclosure } from '#app/_ui/disclosure.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
-import type { SignInFailure, SignInWaysBody } from '#lib/api/schemas/session.ts';
-import { localPath } from '#lib/auth/return-address.ts';
+import type { SignInFailure, SignInWaysBody } from '#lib/server/api/schemas/session.ts';
+import { localPath } from '#lib/server/auth/return-address.ts';
 import { TokenForm } from './token-form.tsx';
 
 const FAILURES: Record<SignInFailure, string> = {

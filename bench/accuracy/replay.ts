@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { type Kube, startControlPlane, until } from '#e2e/lab/index.ts';
-import { loadClusters } from '#lib/cluster/clusters.ts';
-import { resourcePath } from '#lib/cluster/discovery.ts';
-import type { ApplyMode, Cluster } from '#lib/cluster/types.ts';
-import { diagnose } from '#lib/diagnose/diagnose.ts';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { type KubeObject, refKey, refOf, versionOf } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import { diagnose } from '#lib/analysis/diagnose/diagnose.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { type KubeObject, refKey, refOf, versionOf } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import { loadClusters } from '#lib/clients/cluster/clusters.ts';
+import { resourcePath } from '#lib/clients/cluster/discovery.ts';
+import type { ApplyMode, Cluster } from '#lib/clients/cluster/types.ts';
 import { readCases } from './cases.ts';
 import { needsDefaultClass, prepare, type RecordedCase, recordedCaseSchema, stage } from './stage.ts';
 

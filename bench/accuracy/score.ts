@@ -1,5 +1,5 @@
-import { classify } from '#lib/classify/classify.ts';
-import { IMMUTABLE_FIELD, type Finding } from '#lib/classify/types.ts';
+import { classify } from '#lib/analysis/classify/classify.ts';
+import { IMMUTABLE_FIELD, type Finding } from '#lib/analysis/classify/types.ts';
 import type { LabelledMessage } from './cases.ts';
 
 /** The counts of a set, and the ids of what went wrong. */

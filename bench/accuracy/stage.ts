@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type Kube, startWebhook, until } from '#e2e/lab/index.ts';
-import type { ApplyMode } from '#lib/cluster/types.ts';
-import { withLastApplied } from '#lib/kube/last-applied.ts';
-import { type KubeObject, kubeObjectSchema } from '#lib/kube/object.ts';
-import { formatPath, getAt, type Path } from '#lib/kube/path.ts';
-import { parseQuantity } from '#lib/kube/quantity.ts';
+import { withLastApplied } from '#lib/base/kube/last-applied.ts';
+import { type KubeObject, kubeObjectSchema } from '#lib/base/kube/object.ts';
+import { formatPath, getAt, type Path } from '#lib/base/kube/path.ts';
+import { parseQuantity } from '#lib/base/kube/quantity.ts';
+import type { ApplyMode } from '#lib/clients/cluster/types.ts';
 
 const verdict = z.enum(['accepted', 'immutable', 'invalid']);
 export const recordedCaseSchema = z.object({

@@ -5,8 +5,8 @@ import pLimit from 'p-limit';
 import { deployment } from '#e2e/flows/fixtures.ts';
 import { type ControlPlane, freePort } from '#e2e/lab/index.ts';
 import { scratchDir, startServer } from '#e2e/lab/servers/process.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import { setAt } from '#lib/kube/path.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 
 export const APPLICATIONS = '/apis/argoproj.io/v1alpha1/namespaces/argocd/applications';
 

@@ -1,5 +1,5 @@
-import { createPool } from '#lib/db/client.ts';
-import { startTestDatabase } from '#lib/db/fixture.ts';
+import { createPool } from '#lib/store/db/client.ts';
+import { startTestDatabase } from '#lib/store/db/fixture.ts';
 import { drain, report, typical } from '../timing.ts';
 import { serve } from './thaw.ts';
 

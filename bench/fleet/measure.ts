@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { Agent, fetch as fetchThrough } from 'undici';
 import { type ControlPlane, until } from '#e2e/lab/index.ts';
 import { startArgocd } from '#e2e/lab/servers/argocd.ts';
-import type { List } from '#lib/api/schemas/list.ts';
+import type { List } from '#lib/server/api/schemas/list.ts';
 import { compare, drain, milliseconds, quantile, report, typical } from '../timing.ts';
 import { APPLICATIONS, type Fleet } from './applications.ts';
 import { type MeasuredThaw, serve } from './thaw.ts';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { PACKAGE_ROOT } from '#lib/config/package-root.ts';
-import { createTestRepository } from '#lib/git/fixture.ts';
+import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
+import { createTestRepository } from '#lib/clients/git/fixture.ts';
 
 const read = (file) => readFile(join(PACKAGE_ROOT, file), 'utf8');
 

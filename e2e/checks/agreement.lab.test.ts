@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { scratchDirectory } from '#lib/git/fixture.ts';
-import { inDirectory, serveCharts } from '#lib/render/fixture.ts';
+import { scratchDirectory } from '#lib/clients/git/fixture.ts';
+import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
 import { applicationManifest, unique, useLab } from '../lab/index.ts';
 import { checkOut, deployment, sealed, thawCheck } from './fixtures.ts';
 

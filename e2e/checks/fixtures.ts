@@ -1,8 +1,8 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { CheckReport } from '#lib/check/report.ts';
-import { PACKAGE_ROOT } from '#lib/config/package-root.ts';
+import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
+import type { CheckReport } from '#lib/workflows/checks/report.ts';
 import { type Repo, until, useLab } from '../lab/index.ts';
 
 interface Workload {

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
-import type { CheckBody, FixBody } from '#lib/api/schemas/check.ts';
-import type { List } from '#lib/api/schemas/list.ts';
+import type { CheckBody, FixBody } from '#lib/server/api/schemas/check.ts';
+import type { List } from '#lib/server/api/schemas/list.ts';
 import { until, useLab } from '../lab/index.ts';
 import { OWN_APPS_ONLY, startThaw } from '../thaw/index.ts';
 import { commentsOn, deployment, settledStatus } from './fixtures.ts';

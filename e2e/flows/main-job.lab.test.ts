@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { startPrivatePostgres } from '#lib/db/private-postgres.ts';
+import { startPrivatePostgres } from '#lib/store/db/private-postgres.ts';
 import { until, useLab } from '../lab/index.ts';
 import { deployment } from './fixtures.ts';
 import { useFlows } from './use-flows.ts';

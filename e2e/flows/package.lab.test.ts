@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '#lib/config/package-root.ts';
+import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 import { OWN_APPS_ONLY, startThaw } from '../thaw/index.ts';
 import { breakApp } from './fixtures.ts';
 

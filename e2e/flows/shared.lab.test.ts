@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { inDirectory } from '#lib/render/fixture.ts';
+import { inDirectory } from '#lib/source/render/fixture.ts';
 import { applicationManifest, unique, until, useLab } from '../lab/index.ts';
 import { chart, values } from './fixtures.ts';
 import { useFlows } from './use-flows.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { inDirectory, packageChart } from '#lib/render/fixture.ts';
+import { inDirectory, packageChart } from '#lib/source/render/fixture.ts';
 import { applicationManifest, unique, useLab } from '../lab/index.ts';
 import { chart, deployment, values } from './fixtures.ts';
 import { useFlows } from './use-flows.ts';

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { WEB_CHART } from '#lib/owners/flux-helm/fixture.ts';
-import { printObjects } from '#lib/yaml/print.ts';
 import { REAL_ONLY } from '../flux/index.ts';
 import { DEFINITION, released } from '../flux/stage.ts';
 import { fix, useFlux } from '../flux/use-flux.ts';

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { scratchDirectory } from '#lib/git/fixture.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { packageChart, type TextFiles } from '#lib/render/fixture.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { scratchDirectory } from '#lib/clients/git/fixture.ts';
+import { packageChart, type TextFiles } from '#lib/source/render/fixture.ts';
 import { FLUX_NAMESPACE } from '../flux/index.ts';
 import { type Kube, unique, useLab } from '../lab/index.ts';
 import { chartFiles } from '../remedies/sources.ts';

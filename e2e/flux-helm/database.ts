@@ -1,5 +1,5 @@
-import { getAt, setAt } from '#lib/kube/path.ts';
-import { parseQuantity } from '#lib/kube/quantity.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
+import { parseQuantity } from '#lib/base/kube/quantity.ts';
 import { installKind, type Kube, startWebhook } from '../lab/index.ts';
 
 export const SIZE = ['spec', 'shards', 'pods', 'persistentVolume', 'size'];

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { getAt } from '#lib/kube/path.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { WEB_CHART } from '#lib/owners/flux-helm/fixture.ts';
 import { conditionOf, isReady } from '#lib/owners/flux/conditions.ts';
-import { inDirectory } from '#lib/render/fixture.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { inDirectory } from '#lib/source/render/fixture.ts';
 import { FLUX_NAMESPACE } from '../flux/index.ts';
 import { DEFINITION, released } from '../flux/stage.ts';
 import { fix, offers, useFlux } from '../flux/use-flux.ts';

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Json } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { conditionOf } from '#lib/owners/flux/conditions.ts';
 import type { Kube } from '../lab/index.ts';
 import recorded from './recorded/statuses.json' with { type: 'json' };

@@ -2,9 +2,9 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
-import { parseObjects } from '#lib/yaml/objects.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
 
 /** What the Flux CLI builds from a checkout. It reads no cluster, so `substituteFrom` adds nothing. */
 export async function fluxBuild(kustomization: KubeObject, checkout: string): Promise<KubeObject[]> {

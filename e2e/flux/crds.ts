@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { parseObjects } from '#lib/yaml/objects.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
 import { type Kube, until } from '../lab/index.ts';
 
 /** Installs the CRDs that the Flux CLI carries, and the namespace `flux-system`. */

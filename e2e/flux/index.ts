@@ -1,6 +1,6 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
 import { replayedHelm } from '../flux-helm/replay/helm.ts';
 import { type Kube, type Repo, until } from '../lab/index.ts';
 import { scratchDir } from '../lab/servers/process.ts';

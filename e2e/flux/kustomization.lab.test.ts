@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { setAt } from '#lib/kube/path.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { conditionOf } from '#lib/owners/flux/conditions.ts';
-import { printObjects } from '#lib/yaml/print.ts';
 import { deployment } from '../flows/fixtures.ts';
 import { unique, until } from '../lab/index.ts';
 import { jobTemplate } from '../sandbox/scenarios/job-template.ts';

@@ -1,9 +1,9 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { refKey, refOf } from '#lib/kube/object.ts';
+import { refKey, refOf } from '#lib/base/kube/object.ts';
 import { fluxScene, kustomization } from '#lib/owners/flux-kustomize/fixture.ts';
-import { expand } from '#lib/render/expand.ts';
-import { MANIFEST } from '#lib/trace/fixture.ts';
+import { expand } from '#lib/source/render/expand.ts';
+import { MANIFEST } from '#lib/source/trace/fixture.ts';
 import { fluxBuild } from './build.ts';
 
 const configMap = (name, rest = '') => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n${rest}`;

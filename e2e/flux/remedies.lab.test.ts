@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inDirectory } from '#lib/render/fixture.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import { inDirectory } from '#lib/source/render/fixture.ts';
 import { inHelmRepository } from '../flux-helm/charts.ts';
 import { unique, until } from '../lab/index.ts';
 import { claim, userOfClaim, workload } from '../remedies/sources.ts';

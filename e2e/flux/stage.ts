@@ -1,9 +1,9 @@
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
 import { isReady } from '#lib/owners/flux/conditions.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { type Files, type Repo, unique, until, useLab } from '../lab/index.ts';
 import { FLUX_NAMESPACE, kustomization } from './index.ts';
 import type { FluxLab } from './use-flux.ts';

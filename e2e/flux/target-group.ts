@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getAt } from '#lib/kube/path.ts';
+import { getAt } from '#lib/base/kube/path.ts';
 import { installKind, type Kube, startWebhook } from '../lab/index.ts';
 
 /** How the AWS Load Balancer Controller refuses the change before version 2.12, and since. */

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect } from 'vitest';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
-import type { RemedyBody } from '#lib/api/schemas/remedy.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import { type Kube, startControlPlane } from '../lab/index.ts';
 import { startThaw, type Thaw } from '../thaw/index.ts';
 import { type Flux, startFlux } from './index.ts';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { Kube } from '../lab/index.ts';
 import { FLUX_NAMESPACE } from './index.ts';
 

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { fenced } from '#lib/forges/markdown.ts';
-import { publishPullRequest, refreshPullRequest } from '#lib/forges/publish.ts';
+import { fenced } from '#lib/clients/forges/markdown.ts';
+import { publishPullRequest, refreshPullRequest } from '#lib/clients/forges/publish.ts';
 import { useLab } from '../lab/client/lab.ts';
 import { unique } from '../lab/names.ts';
 import { prepareGitea } from './gitea.ts';

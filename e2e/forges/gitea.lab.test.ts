@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { code, fenced, table, text } from '#lib/forges/markdown.ts';
-import { createForges } from '#lib/forges/registry.ts';
-import type { Delivery } from '#lib/forges/types.ts';
+import { code, fenced, table, text } from '#lib/clients/forges/markdown.ts';
+import { createForges } from '#lib/clients/forges/registry.ts';
+import type { Delivery } from '#lib/clients/forges/types.ts';
 import { useLab } from '../lab/client/lab.ts';
 import { listen } from './listen.ts';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { publishPullRequest } from '#lib/forges/publish.ts';
+import { publishPullRequest } from '#lib/clients/forges/publish.ts';
 import { type Replica, startReplica } from './replica.ts';
 import { startGithub } from './stand-ins/github.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { publishPullRequest } from '#lib/forges/publish.ts';
+import { publishPullRequest } from '#lib/clients/forges/publish.ts';
 import { useLab } from '../lab/client/lab.ts';
 import { unique } from '../lab/names.ts';
 import { prepareGitea } from './gitea.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { createForges } from '#lib/forges/registry.ts';
+import { createForges } from '#lib/clients/forges/registry.ts';
 import { listen } from './listen.ts';
 
 const TOKEN = 'token-1234';

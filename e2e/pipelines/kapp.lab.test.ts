@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { refOf } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
+import { refOf } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING, withKappLabels } from '#lib/owners/kapp/labels.ts';
-import { parseObjects } from '#lib/yaml/objects.ts';
 import { startControlPlane, unique, useLab } from '../lab/index.ts';
 import type { ControlPlane } from '../lab/servers/control-plane.ts';
 import { startThaw, type Thaw } from '../thaw/index.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
-import { parseObjects } from '#lib/yaml/objects.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
 import { installKind } from '../lab/client/install-kind.ts';
 import type { ControlPlane } from '../lab/servers/control-plane.ts';
 import { type Run, runJob } from './jobs.ts';

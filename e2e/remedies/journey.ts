@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { expect } from 'vitest';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { useLab, type Files } from '../lab/index.ts';
 import type { Thaw } from '../thaw/index.ts';
 import type { Stage } from './stage.ts';

@@ -1,5 +1,5 @@
-import { kubeObjectSchema } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import { kubeObjectSchema } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 import { applicationManifest, unique, until, useLab, type App, type Files, type Repo } from '../lab/index.ts';
 import { yaml } from './sources.ts';
 

@@ -1,6 +1,6 @@
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
 import { isReady } from '#lib/owners/flux/conditions.ts';
-import { printObjects } from '#lib/yaml/print.ts';
 import {
   DATABASE_CHART,
   DATABASE_RELEASE,

@@ -1,7 +1,7 @@
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import type { List } from '#lib/api/schemas/list.ts';
-import type { CreatedPlanBody, PlanBody } from '#lib/api/schemas/plan.ts';
-import type { RemedyBody } from '#lib/api/schemas/remedy.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import type { List } from '#lib/server/api/schemas/list.ts';
+import type { CreatedPlanBody, PlanBody } from '#lib/server/api/schemas/plan.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import { until } from '../lab/until.ts';
 
 /** Thaw's API, as a test uses it. Paths are below /api/v1. `get` and `post` throw unless the answer is 200. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startPrivatePostgres } from '#lib/db/private-postgres.ts';
+import { startPrivatePostgres } from '#lib/store/db/private-postgres.ts';
 import { freePort, RUN, until, useLab } from '../lab/index.ts';
 import { connectThaw, type ThawClient } from './client.ts';
 import { spawnThaw, type ThawProcess } from './process.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '#lib/config/package-root.ts';
+import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 
 export interface ThawProcess {
   pid: number;

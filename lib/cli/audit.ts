@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pluralize from 'pluralize';
-import { type Verification, verifyChain } from '#lib/audit/verify.ts';
-import { loadEnvironment } from '#lib/config/environment.ts';
-import { createDatabase, createPool } from '#lib/db/client.ts';
-import { type Postgres, startPrivatePostgres } from '#lib/db/private-postgres.ts';
-import { messageOf, Problem } from '#lib/errors/problem.ts';
-import { redactText } from '#lib/redact/text.ts';
+import { loadEnvironment } from '#lib/base/config/environment.ts';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import { type Verification, verifyChain } from '#lib/store/audit/verify.ts';
+import { createDatabase, createPool } from '#lib/store/db/client.ts';
+import { type Postgres, startPrivatePostgres } from '#lib/store/db/private-postgres.ts';
 
 export interface VerifyFlags {
   expect?: string;

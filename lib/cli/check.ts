@@ -1,17 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import colors from 'picocolors';
-import type { CloneOptions } from '#lib/check/clone.ts';
-import { formatGithub } from '#lib/check/formats/github.ts';
-import { formatMarkdown } from '#lib/check/formats/markdown.ts';
-import { formatSarif } from '#lib/check/formats/sarif.ts';
-import { formatError, formatText } from '#lib/check/formats/text.ts';
-import { checkManifests, type ManifestFile } from '#lib/check/manifests.ts';
-import { reachableCluster } from '#lib/check/reachable.ts';
-import { type CheckError, type CheckReport, exitCodeOf } from '#lib/check/report.ts';
-import { loadClusters } from '#lib/cluster/clusters.ts';
-import { loadSettings } from '#lib/config/settings.ts';
-import { messageOf, Problem } from '#lib/errors/problem.ts';
+import { loadSettings } from '#lib/base/config/settings.ts';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { loadClusters } from '#lib/clients/cluster/clusters.ts';
+import type { CloneOptions } from '#lib/workflows/checks/clone.ts';
+import { formatGithub } from '#lib/workflows/checks/formats/github.ts';
+import { formatMarkdown } from '#lib/workflows/checks/formats/markdown.ts';
+import { formatSarif } from '#lib/workflows/checks/formats/sarif.ts';
+import { formatError, formatText } from '#lib/workflows/checks/formats/text.ts';
+import { checkManifests, type ManifestFile } from '#lib/workflows/checks/manifests.ts';
+import { reachableCluster } from '#lib/workflows/checks/reachable.ts';
+import { type CheckError, type CheckReport, exitCodeOf } from '#lib/workflows/checks/report.ts';
 import { inputName, readInput, STANDARD_INPUT } from './input.ts';
 
 const FORMATTERS = {
@@ -71,7 +71,7 @@ async function checkClone({ repo, base, head = 'HEAD', branch, context }: CheckF
     process.env,
     settings.classify.wordings,
   );
-  const { checkRepository } = await import('#lib/check/repository.ts');
+  const { checkRepository } = await import('#lib/workflows/checks/repository.ts');
   return checkRepository(settings, clusters, { repo, base, head, branch });
 }
 

@@ -1,8 +1,8 @@
 import colours from 'picocolors';
-import { splitByObject, summarise } from '#lib/classify/classify.ts';
-import { IMMUTABLE_FIELD, UNKNOWN_CAUSE, type Enforcer, type Failure } from '#lib/classify/types.ts';
-import type { OperatorWording } from '#lib/config/sections/classify.ts';
-import { Problem } from '#lib/errors/problem.ts';
+import { splitByObject, summarise } from '#lib/analysis/classify/classify.ts';
+import { IMMUTABLE_FIELD, UNKNOWN_CAUSE, type Enforcer, type Failure } from '#lib/analysis/classify/types.ts';
+import type { OperatorWording } from '#lib/base/config/sections/classify.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import { inputName, readInput, STANDARD_INPUT } from './input.ts';
 
 const BAD_INPUT = 2;
@@ -45,7 +45,7 @@ export async function explain(named: string[], json: boolean): Promise<number> {
 /** The settings' schemas take longer to load than all the rest, so they load only when there is a file. */
 async function operatorWordings(): Promise<OperatorWording[]> {
   if (!process.env.THAW_CONFIG) return [];
-  const { loadSettings } = await import('#lib/config/settings.ts');
+  const { loadSettings } = await import('#lib/base/config/settings.ts');
   return loadSettings().classify.wordings;
 }
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
-import { messageOf, Problem } from '#lib/errors/problem.ts';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
 
 const MEBIBYTE = 1024 * 1024;
 export const STANDARD_INPUT = '-';

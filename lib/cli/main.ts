@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import packageJson from '../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { checkCommand } from './commands/check.ts';

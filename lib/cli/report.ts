@@ -1,10 +1,10 @@
 import { finished } from 'node:stream/promises';
 import ky from 'ky';
 import { z } from 'zod';
-import { type ReceiptBody, receiptSchema } from '#lib/api/schemas/report.ts';
-import { messageOf, Problem } from '#lib/errors/problem.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
-import { OUTCOME_WORDS, REPORT_LIMIT, type ReportSource } from '#lib/reports/types.ts';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
+import { type ReceiptBody, receiptSchema } from '#lib/server/api/schemas/report.ts';
+import { OUTCOME_WORDS, REPORT_LIMIT, type ReportSource } from '#lib/workflows/reports/types.ts';
 import { readInput, STANDARD_INPUT } from './input.ts';
 
 export type ReportFlags = ReportSource & { url: string; outcome?: string; json?: boolean };

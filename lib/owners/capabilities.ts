@@ -1,7 +1,7 @@
 import semver from 'semver';
-import { apiVersionOf } from '#lib/cluster/discovery.ts';
-import type { Cluster } from '#lib/cluster/types.ts';
-import { messageOf } from '#lib/errors/problem.ts';
+import { messageOf } from '#lib/base/errors/problem.ts';
+import { apiVersionOf } from '#lib/clients/cluster/discovery.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
 
 export interface Capabilities {
   kubeVersion: string | null;

@@ -1,7 +1,7 @@
-import { absentCluster } from '#lib/cluster/absent.ts';
-import type { Cluster, Clusters } from '#lib/cluster/types.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { type KubeObject, refOf } from '#lib/kube/object.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { absentCluster } from '#lib/clients/cluster/absent.ts';
+import type { Cluster, Clusters } from '#lib/clients/cluster/types.ts';
 import { toolNamed } from './registry.ts';
 import type {
   Destination,

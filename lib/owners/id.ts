@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { describeRef, type KubeObject } from '#lib/kube/object.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
 import type { OwnerId, OwnerTool } from './types.ts';
 
 export function ownerIdOf(tool: OwnerTool, cluster: string, { kind, metadata }: KubeObject): OwnerId {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isJsonObject } from '#lib/kube/json.ts';
+import { isJsonObject } from '#lib/base/kube/json.ts';
 
 // What is missing or malformed reads as empty: one odd value must not hide the rest of an owner, or stop a watch.
 

@@ -1,4 +1,4 @@
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import { argocd } from './argocd/index.ts';
 import { fluxHelm } from './flux-helm/index.ts';
 import { fluxKustomize } from './flux-kustomize/index.ts';

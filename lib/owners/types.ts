@@ -1,11 +1,11 @@
-import type { ApplyMode, Cluster, Clusters } from '#lib/cluster/types.ts';
-import type { Settings } from '#lib/config/settings.ts';
-import type { Database } from '#lib/db/client.ts';
-import type { KubeObject, ObjectRef, ObjectType } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
+import type { Settings } from '#lib/base/config/settings.ts';
+import type { KubeObject, ObjectRef, ObjectType } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import type { ApplyMode, Cluster, Clusters } from '#lib/clients/cluster/types.ts';
 import type { Moves } from '#lib/remedies/types.ts';
-import type { ReadTree, Recipe } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import type { ReadTree, Recipe } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
+import type { Database } from '#lib/store/db/client.ts';
 
 export interface OwnerId {
   tool: string;

@@ -1,4 +1,4 @@
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import type { Answer, Answers, Offer, Question } from './types.ts';
 
 /** Asked before a remedy is chosen, so every remedy accepts them. */

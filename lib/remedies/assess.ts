@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { refKey } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { refKey } from '#lib/base/kube/object.ts';
 import { assessByHand } from './by-hand/index.ts';
 import { trialKey, type Fit, type Misfit, type Remedy } from './remedy.ts';
 import type { Answers, Facts } from './types.ts';

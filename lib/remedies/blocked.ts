@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import type { ObjectRef, ObjectType } from '#lib/kube/object.ts';
-import { parsePath, startsWith, type Path } from '#lib/kube/path.ts';
-import { redactFields } from '#lib/redact/fields.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { ObjectRef, ObjectType } from '#lib/base/kube/object.ts';
+import { parsePath, startsWith, type Path } from '#lib/base/kube/path.ts';
+import { redactFields } from '#lib/base/redact/fields.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import type { Facts, Gate, Refusal } from './types.ts';
 
 /** Types are spelt as kubectl spells them: `Service`, `Deployment.apps`. */

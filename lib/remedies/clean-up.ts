@@ -1,4 +1,4 @@
-import type { Change } from '#lib/edit/types.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import type { Draft } from './remedy.ts';
 import type { Gate, Move } from './types.ts';
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { settingsSchema } from '#lib/config/settings.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { proveStep } from '#lib/proof/prove.ts';
-import { serveCharts } from '#lib/render/fixture.ts';
-import { application, createFixture } from '#lib/workspace/fixture.ts';
-import { workspaceOver } from '#lib/workspace/workspace.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { settingsSchema } from '#lib/base/config/settings.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import { serveCharts } from '#lib/source/render/fixture.ts';
+import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
+import { proveStep } from '#lib/workflows/proof/prove.ts';
 import { gatherFacts } from './facts.ts';
 import {
   addedLabel,

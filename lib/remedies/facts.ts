@@ -1,11 +1,11 @@
-import type { Settings } from '#lib/config/settings.ts';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import type { Assignment } from '#lib/kube/field.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Settings } from '#lib/base/config/settings.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { redactText } from '#lib/base/redact/text.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import { redactText } from '#lib/redact/text.ts';
-import type { Workspace } from '#lib/workspace/types.ts';
+import type { Change } from '#lib/source/edit/types.ts';
+import type { Workspace } from '#lib/source/workspace/types.ts';
 import { defaultAnswers } from './answers.ts';
 import { catalogue } from './catalogue.ts';
 import { trialKey, type Remedy } from './remedy.ts';

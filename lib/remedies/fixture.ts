@@ -1,9 +1,9 @@
-import type { Cluster } from '#lib/cluster/types.ts';
-import { remediesSchema } from '#lib/config/sections/remedies.ts';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Json, JsonObject } from '#lib/kube/json.ts';
-import { findObject, refKey, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { formatPath, getAt, parsePath, setAt } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { remediesSchema } from '#lib/base/config/sections/remedies.ts';
+import type { Json, JsonObject } from '#lib/base/kube/json.ts';
+import { findObject, refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { formatPath, getAt, parsePath, setAt } from '#lib/base/kube/path.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 import { offerRemedies } from './offers.ts';

@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from '#lib/kube/json.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { parseQuantity } from '#lib/kube/quantity.ts';
+import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { parseQuantity } from '#lib/base/kube/quantity.ts';
 
 /** The server adds defaults, leaves out empty values and respells quantities. */
 export function holds(live: Json | undefined, wanted: Json | undefined): boolean {

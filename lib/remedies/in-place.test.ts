@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
-import { getAt, parsePath } from '#lib/kube/path.ts';
+import { getAt, parsePath } from '#lib/base/kube/path.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
 import { blockedBy, ownerOf, workload } from './fixture.ts';
 import { underOwnSettings } from './in-place.ts';

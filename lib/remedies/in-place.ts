@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { getAt, setAt } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
 import type { Moves } from './types.ts';
 
 /**

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { assess, fellows } from './assess.ts';
 import { SUMMARIES_BY_HAND } from './by-hand/index.ts';
 import { catalogue } from './catalogue.ts';

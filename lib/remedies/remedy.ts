@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { refKey, type ObjectRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { refKey, type ObjectRef } from '#lib/base/kube/object.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import type { Answers, Facts, Question, Refusal, Risk, StepSpec } from './types.ts';
 
 export type Draft = Omit<StepSpec, 'purpose'>;

@@ -1,6 +1,6 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import { listAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { listAt } from '#lib/base/kube/read.ts';
 
 export function nodePorts(service: KubeObject): Path[] {
   return listAt(service, 'spec', 'ports').map((_, index) => ['spec', 'ports', index, 'nodePort']);

@@ -1,6 +1,6 @@
-import type { Json } from '#lib/kube/json.ts';
-import { getAt, type Path } from '#lib/kube/path.ts';
-import { parseQuantity } from '#lib/kube/quantity.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import { getAt, type Path } from '#lib/base/kube/path.ts';
+import { parseQuantity } from '#lib/base/kube/quantity.ts';
 
 export function sizeAt(root: Json | undefined, ...path: Path): string {
   const size = getAt(root, [...path, 'storage']);

@@ -1,4 +1,4 @@
-import { Problem } from '#lib/errors/problem.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import { checkAnswers, defaultAnswers } from './answers.ts';
 import { assess, fellows } from './assess.ts';
 import { catalogue } from './catalogue.ts';

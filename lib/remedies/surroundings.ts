@@ -1,6 +1,5 @@
-import type { Cluster } from '#lib/cluster/types.ts';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { Problem } from '#lib/errors/problem.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
 import {
   refKey,
   refOf,
@@ -8,8 +7,9 @@ import {
   type KubeObject,
   type ObjectRef,
   type ObjectType,
-} from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
+} from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { isType } from './blocked.ts';
 import { claimOfVolume } from './hazards/storage.ts';
 import type { Surroundings } from './types.ts';

@@ -1,10 +1,10 @@
-import type { HookSettings } from '#lib/config/sections/remedies.ts';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change, RepositoryEdit } from '#lib/edit/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import type { Render } from '#lib/workspace/types.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
 
 export interface Risk {
   downtime: 'none' | 'brief' | 'extended';

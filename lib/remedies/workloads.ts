@@ -1,7 +1,7 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import { refOf, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { getAt, type Path } from '#lib/kube/path.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { getAt, type Path } from '#lib/base/kube/path.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
 import { isType } from './blocked.ts';
 
 export const SELECTOR: Path = ['spec', 'selector'];

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { useConnections } from '#app/_api/use-connections.ts';
 import { Empty } from '#app/_ui/empty.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
-import type { ConnectionBody } from '#lib/api/schemas/connection.ts';
+import type { ConnectionBody } from '#lib/server/api/schemas/connection.ts';
 import type { Filters } from './filters.ts';
 
 export function EmptyInbox({ filters: { status, q, facets } }: { filters: Filters }): ReactNode {

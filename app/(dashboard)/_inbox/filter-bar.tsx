@@ -5,7 +5,7 @@ import { GUTTER } from '#app/_shell/page-frame.tsx';
 import { setSearchParams } from '#app/_state/search-params.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { SearchBox } from '#app/_ui/search-box.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import { FilterMenu } from './filter-menu.tsx';
 import { FACETS, STATUS, VIEWS, type Filters } from './filters.ts';
 

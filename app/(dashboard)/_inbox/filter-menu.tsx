@@ -6,7 +6,7 @@ import { useSession } from '#app/_api/use-session.ts';
 import { STATUS_NAMES } from '#app/_incidents/status.tsx';
 import { setSearchParams } from '#app/_state/search-params.ts';
 import { Button } from '#app/_ui/button.tsx';
-import type { FacetValueBody } from '#lib/api/schemas/triage.ts';
+import type { FacetValueBody } from '#lib/server/api/schemas/triage.ts';
 import { FACETS, queryOf, STATUS, type Filters } from './filters.ts';
 
 const MENU = 'card z-20 max-h-80 max-w-72 min-w-36 overflow-y-auto p-1 shadow-lg outline-none';

@@ -10,7 +10,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { Key } from '#app/_ui/key.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import { EmptyInbox } from './empty-inbox.tsx';
 import { rootCauseLabel, type Filters } from './filters.ts';
 import { IncidentRow } from './incident-row.tsx';

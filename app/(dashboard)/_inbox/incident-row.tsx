@@ -6,8 +6,8 @@ import { GUTTER } from '#app/_shell/page-frame.tsx';
 import { Badge } from '#app/_ui/badge.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { objectName, sentenceCase } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { blockedPaths } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { blockedPaths } from '#lib/workflows/incidents/types.ts';
 import { SelectBox, type Selection } from './selection.tsx';
 
 interface Props {

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useCan } from '#app/_api/use-session.ts';
 import { useKeys } from '#app/_state/use-keys.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export interface Selection {
   ticked: IncidentBody[];

@@ -8,7 +8,7 @@ import { GUTTER, Page } from '#app/_shell/page-frame.tsx';
 import { Empty } from '#app/_ui/empty.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { More, totalOf } from '#app/_ui/more.tsx';
-import type { AuditEntryBody } from '#lib/api/schemas/audit.ts';
+import type { AuditEntryBody } from '#lib/server/api/schemas/audit.ts';
 import { Entry } from './_panels/entry.tsx';
 import { ExportLinks, FilterBar } from './_panels/filter-bar.tsx';
 import { queryOf, useFilters } from './_panels/filters.ts';

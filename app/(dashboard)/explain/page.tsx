@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { post } from '#app/_api/client.ts';
 import { COLUMN, Page } from '#app/_shell/page-frame.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
-import type { ExplanationBody } from '#lib/api/schemas/explanation.ts';
+import type { ExplanationBody } from '#lib/server/api/schemas/explanation.ts';
 import { Explanation } from './_panels/explanation.tsx';
 import { LogForm } from './_panels/log-form.tsx';
 

@@ -11,7 +11,7 @@ import { setSearchParams } from '#app/_state/search-params.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { OverviewBody } from '#lib/api/schemas/overview.ts';
+import type { OverviewBody } from '#lib/server/api/schemas/overview.ts';
 import { duration } from './_panels/duration.ts';
 import { Figures } from './_panels/figures.tsx';
 import { Plot } from './_panels/plot.tsx';

@@ -9,7 +9,7 @@ import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
-import type { TokenBody } from '#lib/api/schemas/token.ts';
+import type { TokenBody } from '#lib/server/api/schemas/token.ts';
 import { NewToken } from './_panels/new-token.tsx';
 import { TokenRow } from './_panels/token-row.tsx';
 

@@ -1,12 +1,12 @@
 import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { Json } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
-import { parseValue } from '#lib/yaml/documents.ts';
-import { parseObjects } from '#lib/yaml/objects.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
+import { parseValue } from '#lib/base/yaml/documents.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
 import type { Replay } from '../../flux/replay/control.ts';
 import { unpack } from '../../flux/replay/source.ts';
 

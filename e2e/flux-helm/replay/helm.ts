@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { versionOf, type KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { listAt, numberAt, textAt } from '#lib/kube/read.ts';
+import { versionOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
 import { isReady } from '#lib/owners/flux/conditions.ts';
 import type { Reconciler, Replay } from '../../flux/replay/control.ts';
 import { basePath, createDiscovery } from '../../lab/client/discovery.ts';

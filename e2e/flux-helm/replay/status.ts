@@ -1,6 +1,6 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
 import type { Kube } from '../../lab/index.ts';
 import recorded from '../recorded/statuses.json' with { type: 'json' };
 

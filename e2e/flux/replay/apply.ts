@@ -1,4 +1,4 @@
-import { refOf, versionOf, type KubeObject } from '#lib/kube/object.ts';
+import { refOf, versionOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { basePath, createDiscovery } from '../../lab/client/discovery.ts';
 import { KubeError } from '../../lab/client/kube-api.ts';
 import { type Kube, until } from '../../lab/index.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { numberAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { numberAt, textAt } from '#lib/base/kube/read.ts';
 import type { Kube } from '../../lab/index.ts';
 
 export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';

@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '#lib/errors/problem.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { getAt, setAt } from '#lib/kube/path.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
+import { messageOf } from '#lib/base/errors/problem.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
 import { type Kube, until } from '../../lab/index.ts';
 import { fluxBuild } from '../build.ts';
 import { applyAll, findLive, inventoryEntry } from './apply.ts';

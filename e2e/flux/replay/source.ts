@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 import type { Reconciler, Replay } from './control.ts';
 import { replayStatus } from './status.ts';
 

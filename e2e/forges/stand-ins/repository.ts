@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { gitBackend, type Handler } from '#lib/git/fixture-server.ts';
+import { gitBackend, type Handler } from '#lib/clients/git/fixture-server.ts';
 import type { MergeStyle } from '../subject.ts';
 
 export const PERSON = 'platform-dev';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { unique } from '../names.ts';
 import { ARGOCD_NAMESPACE } from '../servers/argocd-objects.ts';
 import type { ArgocdState } from '../state.ts';

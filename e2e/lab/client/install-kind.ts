@@ -1,4 +1,4 @@
-import type { JsonObject } from '#lib/kube/json.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
 import { until } from '../until.ts';
 import type { Kube } from './kube.ts';
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { type KubeObject, kubeObjectSchema } from '#lib/kube/object.ts';
+import { type KubeObject, kubeObjectSchema } from '#lib/base/kube/object.ts';
 import { writeKubeconfig } from '../kubeconfig.ts';
 import { unique } from '../names.ts';
 import { RUN_HOOKS_LABEL } from '../stand-in/hooks.ts';

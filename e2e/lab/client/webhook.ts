@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { loopbackCertificate } from '../certificate.ts';
 import { unique } from '../names.ts';
 import { until } from '../until.ts';

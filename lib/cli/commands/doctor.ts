@@ -15,7 +15,7 @@ export function doctorCommand(program: Command): void {
     .option('--json', 'print {checks: [{name, state, detail}]}')
     .addHelpText('after', '\nIt changes nothing. Exit code 1 means that a check failed.')
     .action(async ({ json }: { json?: boolean }) => {
-      const { examineSetup } = await import('#lib/doctor/doctor.ts');
+      const { examineSetup } = await import('#lib/server/doctor/doctor.ts');
       const checks = await examineSetup(process.env);
       const lines = checks.map(
         ({ name, state, detail }) => `${MARKS[state]} ${colours.bold(name)}: ${detail}`,

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { REPORT_LIMIT } from '#lib/reports/types.ts';
+import { REPORT_LIMIT } from '#lib/workflows/reports/types.ts';
 import type { ReportFlags } from '../report.ts';
 
 const HELP = `

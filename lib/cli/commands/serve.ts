@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Role } from '#lib/serve/supervise.ts';
+import type { Role } from '#lib/server/serve/supervise.ts';
 
 const ENVIRONMENT = `
 Environment:
@@ -20,7 +20,7 @@ export function serveCommand(program: Command): void {
     )
     .addHelpText('after', ENVIRONMENT)
     .action(async ({ role }: { role: Role | 'all' }) => {
-      const { serve } = await import('#lib/serve/supervise.ts');
+      const { serve } = await import('#lib/server/serve/supervise.ts');
       await serve(role);
     });
 }

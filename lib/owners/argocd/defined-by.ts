@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { refOf, type KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
+import { refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
 import type { LiveOwner, OwnerTool } from '../types.ts';
 import { installationOf, INSTANCE_LABEL } from './installation.ts';
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { Cluster } from '#lib/cluster/types.ts';
-import { textAt } from '#lib/kube/read.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { texts } from '../lenient.ts';
 import type { LiveOwner } from '../types.ts';
 

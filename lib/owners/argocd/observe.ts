@@ -1,5 +1,5 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
 import type { Destination, Observation, SourceSummary } from '../types.ts';
 import { appCommand } from './command.ts';
 import { type ApplicationStatus, statusSchema } from './status.ts';

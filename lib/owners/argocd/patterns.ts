@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import type { Json } from '#lib/kube/json.ts';
-import type { ObjectRef } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 
 /** Argo CD's globs, in which `*` crosses slashes and matches nothing too. */
 export function matches(pattern: string | undefined, text: string): boolean {

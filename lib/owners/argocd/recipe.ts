@@ -1,9 +1,9 @@
-import { repositoryPath } from '#lib/git/tree.ts';
-import type { Tree } from '#lib/git/types.ts';
-import { textAt } from '#lib/kube/read.ts';
-import { findKustomization } from '#lib/render/kustomize/file.ts';
-import type { PostProcess, ReadTree, Recipe, RoleRule, Source } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import { findKustomization } from '#lib/source/render/kustomize/file.ts';
+import type { PostProcess, ReadTree, Recipe, RoleRule, Source } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { capabilitiesFor } from '../capabilities.ts';
 import type { LiveOwner } from '../types.ts';
 import { installationOf, INSTANCE_LABEL, type Installation } from './installation.ts';

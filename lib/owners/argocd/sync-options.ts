@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, mapAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, mapAt } from '#lib/base/kube/read.ts';
 
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ObjectRef } from '#lib/kube/object.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
 import type { Failure, SyncState } from '../types.ts';
 import { selects } from './patterns.ts';
 import type { ApplicationStatus } from './status.ts';

@@ -1,5 +1,5 @@
-import type { ApplyMode } from '#lib/cluster/types.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { ApplyMode } from '#lib/clients/cluster/types.ts';
 import { isDriftChecked } from './drift.ts';
 import { specOf } from './spec.ts';
 import { troubleOf } from './status.ts';

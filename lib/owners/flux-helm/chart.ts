@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
-import { getAt, type Path } from '#lib/kube/path.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import { getAt, type Path } from '#lib/base/kube/path.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
 import { cleanPath, sourceRefAt, summaryOf } from '../flux/sources.ts';
 import type { ReadObject, SourceSummary } from '../types.ts';
 

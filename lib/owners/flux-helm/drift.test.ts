@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { refOf } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import { refOf } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 import { ignoredAs, isDriftChecked } from './drift.ts';
 import { helmRelease } from './fixture.ts';
 import { skipDriftCheck } from './moves/skip-drift-check.ts';

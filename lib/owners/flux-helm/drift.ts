@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
-import { refOf, versionOf, type KubeObject } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import { pointerTo } from '#lib/kube/pointer.ts';
+import { refOf, versionOf, type KubeObject } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { pointerTo } from '#lib/base/kube/pointer.ts';
 import { specOf, type Spec } from './spec.ts';
 
 type Rule = Spec['driftDetection']['ignore'][number];

@@ -1,7 +1,7 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { managedFields, ownedPart } from '#lib/kube/managed-fields.ts';
-import { describeRef, type KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { managedFields, ownedPart } from '#lib/base/kube/managed-fields.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
 import { culpritPaths, listCulprits } from '#lib/remedies/blocked.ts';
 import { conditionOf } from '../flux/conditions.ts';
 import { MANAGER } from './apply-mode.ts';

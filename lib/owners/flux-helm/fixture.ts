@@ -1,5 +1,5 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 
 export const WEB_CHART = {
   'Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',

@@ -1,4 +1,4 @@
-import { textAt } from '#lib/kube/read.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
 import { locateDestination } from '../flux/destination.ts';
 import { commitOf } from '../flux/revisions.ts';

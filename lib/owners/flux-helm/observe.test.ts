@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { settledMode } from '#lib/diagnose/applier.ts';
-import { findObject } from '#lib/kube/object.ts';
+import { settledMode } from '#lib/analysis/diagnose/applier.ts';
+import { findObject } from '#lib/base/kube/object.ts';
 import { observeFully } from '../find.ts';
 import { applyMode } from './apply-mode.ts';
 import { helmRelease, inGit } from './fixture.ts';

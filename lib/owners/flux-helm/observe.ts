@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { fluxCommand, heldBack } from '../flux/conditions.ts';
 import { declaredDestination } from '../flux/destination.ts';
 import { inventoryOf } from '../flux/inventory.ts';

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { Problem } from '#lib/errors/problem.ts';
-import { findObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { chart, inDirectory, serveCharts } from '#lib/render/fixture.ts';
-import { createFixture } from '#lib/workspace/fixture.ts';
-import { workspaceOver } from '#lib/workspace/workspace.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { findObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import { chart, inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
+import { createFixture } from '#lib/source/workspace/fixture.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { helmRelease, inGit, WEB_CHART } from './fixture.ts';
 import { releaseNameOf } from './spec.ts';
 

@@ -1,7 +1,7 @@
-import { Problem } from '#lib/errors/problem.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import type { HelmSource, Place, PostProcess, ReadTree, Recipe, Source } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { HelmSource, Place, PostProcess, ReadTree, Recipe, Source } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { capabilitiesFor } from '../capabilities.ts';
 import { carriersOf } from '../flux/carriers.ts';
 import { readOnce } from '../flux/data.ts';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { isJsonObject, type JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import { isJsonObject, type JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { flag, list, part, text, texts } from '../lenient.ts';
 
 export const HOOK = 'helm.sh/hook';

@@ -1,5 +1,5 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import { numberAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { numberAt, textAt } from '#lib/base/kube/read.ts';
 import { conditionOf, isReady, type Condition } from '../flux/conditions.ts';
 
 /** With these reasons `Ready=False` is a wait. */

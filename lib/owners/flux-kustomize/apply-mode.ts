@@ -1,8 +1,8 @@
-import type { ApplyMode } from '#lib/cluster/types.ts';
-import { isJsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { getAt, setAt } from '#lib/kube/path.ts';
-import { leavesOf } from '#lib/trace/leaves.ts';
+import { isJsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
+import type { ApplyMode } from '#lib/clients/cluster/types.ts';
+import { leavesOf } from '#lib/source/trace/leaves.ts';
 import { hasMarker, markerKey } from './markers.ts';
 
 export function applyMode(): ApplyMode {

@@ -1,7 +1,7 @@
-import type { TestFiles } from '#lib/git/fixture.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { createFixture, type Fixture } from '#lib/workspace/fixture.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { TestFiles } from '#lib/clients/git/fixture.ts';
+import { createFixture, type Fixture } from '#lib/source/workspace/fixture.ts';
 import { markerKey } from './markers.ts';
 
 const namespace = 'flux-system';

@@ -1,5 +1,5 @@
-import type { Change } from '#lib/edit/types.ts';
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { KUSTOMIZATION } from '../flux/parent.ts';
 
 export function markerKey(

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import recorded from '#e2e/flux/recorded/statuses.json' with { type: 'json' };
-import { seenFailures } from '#lib/incidents/failures.ts';
-import { findObject } from '#lib/kube/object.ts';
+import { findObject } from '#lib/base/kube/object.ts';
+import { seenFailures } from '#lib/workflows/incidents/failures.ts';
 import { destinationOf, observeFully } from '../find.ts';
 import { holder, kustomization, source } from './fixture.ts';
 import { fluxKustomize } from './index.ts';

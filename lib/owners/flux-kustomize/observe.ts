@@ -1,7 +1,7 @@
-import { ADDED_AS } from '#lib/edit/added/mark.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, numberAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
+import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
 import { conditionOf, heldBack, isReady } from '../flux/conditions.ts';
 import { declaredDestination, locateDestination } from '../flux/destination.ts';
 import { inventoryOf } from '../flux/inventory.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { Problem } from '#lib/errors/problem.ts';
-import { parsePath, setAt } from '#lib/kube/path.ts';
-import { DEPLOYMENT, MANIFEST, TIER, withTier } from '#lib/trace/fixture.ts';
-import { workspaceOver } from '#lib/workspace/workspace.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { parsePath, setAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import { DEPLOYMENT, MANIFEST, TIER, withTier } from '#lib/source/trace/fixture.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { fluxScene, holder, kustomization, source } from './fixture.ts';
 
 const configMap = (name) => `{apiVersion: v1, kind: ConfigMap, metadata: {name: ${name}}}\n`;

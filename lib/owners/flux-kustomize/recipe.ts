@@ -1,8 +1,8 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import { requireDirectory } from '#lib/render/directory.ts';
-import { findKustomization } from '#lib/render/kustomize/file.ts';
-import type { PostProcess, ReadTree, Recipe, Source } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { requireDirectory } from '#lib/source/render/directory.ts';
+import { findKustomization } from '#lib/source/render/kustomize/file.ts';
+import type { PostProcess, ReadTree, Recipe, Source } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { carriersOf } from '../flux/carriers.ts';
 import { readOnce } from '../flux/data.ts';
 import { commitOf } from '../flux/revisions.ts';

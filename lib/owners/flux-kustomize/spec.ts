@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isJsonObject, type JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import { isJsonObject, type JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { cleanPath } from '../flux/sources.ts';
 import { flag, list, part, text, texts } from '../lenient.ts';
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { Problem } from '#lib/errors/problem.ts';
-import { findObject } from '#lib/kube/object.ts';
-import { formatPath, parsePath, setAt } from '#lib/kube/path.ts';
-import { inDirectory } from '#lib/render/fixture.ts';
-import { DEPLOYMENT, MANIFEST, TIER, withTier } from '#lib/trace/fixture.ts';
-import { workspaceOver } from '#lib/workspace/workspace.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { findObject } from '#lib/base/kube/object.ts';
+import { formatPath, parsePath, setAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import { inDirectory } from '#lib/source/render/fixture.ts';
+import { DEPLOYMENT, MANIFEST, TIER, withTier } from '#lib/source/trace/fixture.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { observeFully } from '../find.ts';
 import { helmRelease, inGit, WEB_CHART } from '../flux-helm/fixture.ts';
 import { fluxScene, holder, kustomization } from '../flux-kustomize/fixture.ts';

@@ -1,9 +1,9 @@
-import { Problem } from '#lib/errors/problem.ts';
-import { describeRef, refKey, refOf, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { SHORTEST } from '#lib/redact/known.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { describeRef, refKey, refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { SHORTEST } from '#lib/base/redact/known.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
-import type { Carrier, SecretText } from '#lib/render/recipe.ts';
-import { holdsText } from '#lib/render/secrets.ts';
+import type { Carrier, SecretText } from '#lib/source/render/recipe.ts';
+import { holdsText } from '#lib/source/render/secrets.ts';
 import type { ReadObject } from '../types.ts';
 import { dataOf, holdersOf } from './data.ts';
 import { applierOf } from './parent.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { listAt, numberAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt, numberAt } from '#lib/base/kube/read.ts';
 
 const conditionSchema = z.object({
   type: z.string(),

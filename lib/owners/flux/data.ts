@@ -1,5 +1,5 @@
-import { refKey, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
+import { refKey, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
 import type { LiveOwner, OwnerId } from '../types.ts';
 
 /** A ConfigMap or Secret that an owner names. Flux looks for it in the owner's namespace only. */

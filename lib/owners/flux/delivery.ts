@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeRef, refOf, sameRef, type KubeObject } from '#lib/kube/object.ts';
+import { describeRef, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
 import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import { conditionOf, fluxCommand, isSuspended } from './conditions.ts';
 import { sourceRefAt } from './sources.ts';

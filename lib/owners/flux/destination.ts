@@ -1,9 +1,9 @@
-import type { Json } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
+import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
-import { parseDocuments } from '#lib/yaml/documents.ts';
 import type { Destination, ReadObject } from '../types.ts';
 import { dataOf, dataRef } from './data.ts';
 

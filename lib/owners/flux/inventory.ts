@@ -1,5 +1,5 @@
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
 
 /** The objects of the last successful apply. An id reads `<namespace>_<name>_<group>_<kind>`. */
 export function inventoryOf(owner: KubeObject): ObjectRef[] {

@@ -1,4 +1,4 @@
-import { refOf, type KubeObject, type ObjectRef, type ObjectType } from '#lib/kube/object.ts';
+import { refOf, type KubeObject, type ObjectRef, type ObjectType } from '#lib/base/kube/object.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
 import type { LiveOwner, OwnerTool } from '../types.ts';
 import { readOnce } from './data.ts';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
-import type { Tree } from '#lib/git/types.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
-import { pathBelow } from '#lib/render/kustomize/file.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import { pathBelow } from '#lib/source/render/kustomize/file.ts';
 
 const IGNORE_FILE = '.sourceignore';
 const KUSTOMIZATION_FILE = /^(?:kustomization\.ya?ml|Kustomization)$/;

@@ -1,10 +1,10 @@
-import { splitByObject } from '#lib/classify/classify.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { MASK } from '#lib/redact/credentials.ts';
-import { withoutValues } from '#lib/redact/known.ts';
+import { splitByObject } from '#lib/analysis/classify/classify.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { MASK } from '#lib/base/redact/credentials.ts';
+import { withoutValues } from '#lib/base/redact/known.ts';
+import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
-import { textsOf } from '#lib/render/secrets.ts';
-import { parseDocuments } from '#lib/yaml/documents.ts';
+import { textsOf } from '#lib/source/render/secrets.ts';
 import type { ReadObject, SyncState } from '../types.ts';
 import { carriersOf } from './carriers.ts';
 import { dataOf, holdersOf } from './data.ts';

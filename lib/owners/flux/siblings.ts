@@ -1,7 +1,7 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { listAt, mapAt, numberAt, textAt } from '#lib/kube/read.ts';
-import type { DirectorySource, GitLocation, ReadTree, Sibling } from '#lib/render/recipe.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, mapAt, numberAt, textAt } from '#lib/base/kube/read.ts';
+import type { DirectorySource, GitLocation, ReadTree, Sibling } from '#lib/source/render/recipe.ts';
 import { isInArtifact, scan } from './scan.ts';
 
 export const SIBLINGS_FOLDER = 'thaw';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { Problem } from '#lib/errors/problem.ts';
-import { describeRef, refOf, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import { textAt } from '#lib/kube/read.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
-import type { GitLocation } from '#lib/render/recipe.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { describeRef, refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
+import type { GitLocation } from '#lib/source/render/recipe.ts';
 import type { LiveOwner, SourceSummary } from '../types.ts';
 import { readOnce } from './data.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import type { OwnerTool } from '../types.ts';
 import { APP_LABEL, appIdIn, kappMode } from './labels.ts';

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import type { ApplyMode } from '#lib/cluster/types.ts';
-import { isJsonObject } from '#lib/kube/json.ts';
-import { type KubeObject, refOf } from '#lib/kube/object.ts';
-import { getAt, type Path, setAt } from '#lib/kube/path.ts';
-import { listAt } from '#lib/kube/read.ts';
+import { isJsonObject } from '#lib/base/kube/json.ts';
+import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { getAt, type Path, setAt } from '#lib/base/kube/path.ts';
+import { listAt } from '#lib/base/kube/read.ts';
+import type { ApplyMode } from '#lib/clients/cluster/types.ts';
 import { isType } from '#lib/remedies/blocked.ts';
 import { CONTROLLERS, POD_LABELS, SELECTOR } from '#lib/remedies/workloads.ts';
 

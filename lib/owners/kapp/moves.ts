@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { isType, setFields } from '#lib/remedies/blocked.ts';
 import type { Explanation, Move, Moves, Refusal } from '#lib/remedies/types.ts';
 import { APP_LABEL, ASSOCIATION_LABEL, UPDATE_STRATEGY } from './labels.ts';

@@ -1,5 +1,5 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
 import type { Observation, SourceSummary, SyncState } from '../types.ts';
 import { type App, parseApp } from './schema.ts';
 

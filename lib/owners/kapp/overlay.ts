@@ -1,7 +1,7 @@
-import type { Assignment } from '#lib/kube/field.ts';
-import { isJsonObject, type Json, type JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { isJsonObject, type Json, type JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 import { asFragment, comment } from '#lib/remedies/by-hand/text.ts';
 
 /** The assignments as a ytt overlay, which is how templates and packages are changed from outside. */

@@ -1,6 +1,6 @@
-import { repositoryPath } from '#lib/git/tree.ts';
-import type { GitLocation, Place, ReadTree, Recipe, Source } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import type { GitLocation, Place, ReadTree, Recipe, Source } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { chartInGit, manifestsAt, whyNotPlain } from '../plain-sources.ts';
 import type { LiveOwner } from '../types.ts';
 import { observe } from './observe.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { count, flag, list, part, text } from '../lenient.ts';
 
 const gitSchema = part({

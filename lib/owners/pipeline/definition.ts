@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 
 export const PIPELINE = { tool: 'pipeline', kind: 'Pipeline', namespace: null };
 

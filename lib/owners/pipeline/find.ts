@@ -1,8 +1,8 @@
-import { searchNamed } from '#lib/cluster/search.ts';
-import type { Cluster } from '#lib/cluster/types.ts';
-import { detectApplier } from '#lib/diagnose/applier.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
+import { detectApplier } from '#lib/analysis/diagnose/applier.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { searchNamed } from '#lib/clients/cluster/search.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { ownerKey } from '../id.ts';
 import type { OwnerId, Whereabouts } from '../types.ts';
 import type { Definition } from './definition.ts';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import { kappMode } from '../kapp/labels.ts';
 import type { Observation, OwnerTool } from '../types.ts';
 import { definitionOf, PIPELINE } from './definition.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { chart, configMap } from '#lib/render/fixture.ts';
-import { application, createFixture } from '#lib/workspace/fixture.ts';
+import { chart, configMap } from '#lib/source/render/fixture.ts';
+import { application, createFixture } from '#lib/source/workspace/fixture.ts';
 import { recipe } from './recipe.ts';
 
 test.each([

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Tree } from '#lib/git/types.ts';
-import { findKustomization } from '#lib/render/kustomize/file.ts';
-import type { GitLocation, Place, ReadTree, Recipe, RoleRule, Source } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import { findKustomization } from '#lib/source/render/kustomize/file.ts';
+import type { GitLocation, Place, ReadTree, Recipe, RoleRule, Source } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { capabilitiesFor } from '../capabilities.ts';
 import { chartInGit, manifestsAt, whyNotPlain } from '../plain-sources.ts';
 import type { LiveOwner } from '../types.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shell-quote';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, type ObjectRef } from '#lib/kube/object.ts';
-import { redactFields } from '#lib/redact/fields.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, type ObjectRef } from '#lib/base/kube/object.ts';
+import { redactFields } from '#lib/base/redact/fields.ts';
 import { hasCulpritUnder, isType, putWanted, setFields, typeName, whyGitCannotRevert } from '../blocked.ts';
 import { assessRecreation, claimTemplateRisk, invalidAsNew } from '../hazards/recreation.ts';
 import { replicaPin, replicaRisk, unseenReplicaRisk } from '../hazards/replicas.ts';

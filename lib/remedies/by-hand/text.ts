@@ -1,8 +1,8 @@
-import type { Assignment } from '#lib/kube/field.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import { describeRef, type ObjectRef } from '#lib/kube/object.ts';
-import { formatPath, setAt } from '#lib/kube/path.ts';
-import { printYaml } from '#lib/yaml/print.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { describeRef, type ObjectRef } from '#lib/base/kube/object.ts';
+import { formatPath, setAt } from '#lib/base/kube/path.ts';
+import { printYaml } from '#lib/base/yaml/print.ts';
 import type { Moves, StepSpec } from '../types.ts';
 
 /** All of a step as text to paste: its edits first, since a deletion must not come before them. */

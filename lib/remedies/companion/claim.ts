@@ -1,7 +1,7 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { setFields } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import { guardedHook } from '../hook/guarded.ts';

@@ -1,9 +1,9 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import { describeRef, findObject, refOf, sameRef, type KubeObject } from '#lib/kube/object.ts';
-import { getAt, setAt, type Path } from '#lib/kube/path.ts';
-import { mapAt, textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { describeRef, findObject, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt, type Path } from '#lib/base/kube/path.ts';
+import { mapAt, textAt } from '#lib/base/kube/read.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { culpritPaths, setFields } from '../blocked.ts';
 import type { Draft, Fit, Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';

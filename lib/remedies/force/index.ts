@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { arrivalGates, listCulprits } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import { isDeletedWithClaims } from '../hazards/deletion.ts';

@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
 import { culpritPaths, isType } from '../blocked.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
 import { UNREAD, type Task } from '../hook/guarded.ts';

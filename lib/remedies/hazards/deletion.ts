@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, refKey, refOf, type KubeObject, type ObjectType } from '#lib/kube/object.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, refKey, refOf, type KubeObject, type ObjectType } from '#lib/base/kube/object.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
 import { culpritPaths, isType, typeName } from '../blocked.ts';
 import { riskOf } from '../risk.ts';
 import type { Risk, Surroundings } from '../types.ts';

@@ -1,8 +1,8 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { describeRef, type KubeObject } from '#lib/kube/object.ts';
-import { formatPath, getAt } from '#lib/kube/path.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { formatPath, getAt } from '#lib/base/kube/path.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { hasCulpritUnder, isType, putWanted, setFields } from '../blocked.ts';
 import { holds } from '../holds.ts';
 import type { Misfit } from '../remedy.ts';

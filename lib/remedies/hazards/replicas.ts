@@ -1,7 +1,7 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { numberAt, textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { numberAt, textAt } from '#lib/base/kube/read.ts';
 import type { Task } from '../hook/guarded.ts';
 import type { Facts, Risk, Surroundings } from '../types.ts';
 import { claimsOfSet } from '../workloads.ts';

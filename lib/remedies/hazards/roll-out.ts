@@ -1,7 +1,7 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { numberAt, textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { numberAt, textAt } from '#lib/base/kube/read.ts';
 import { holds } from '../holds.ts';
 import type { Risk } from '../types.ts';
 import { claimTemplateNames } from '../workloads.ts';

@@ -1,4 +1,4 @@
-import { refKey, refOf, type KubeObject } from '#lib/kube/object.ts';
+import { refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { shortHash, withSuffix } from '../names.ts';
 import type { Facts, Move, Refusal } from '../types.ts';
 import { hookObjects, type Grant } from './objects.ts';

@@ -1,7 +1,7 @@
-import type { HookSettings } from '#lib/config/sections/remedies.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject, ObjectRef } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 
 /** Verbs on one named object. */
 export interface Grant {

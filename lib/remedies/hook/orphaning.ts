@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { hasCulpritUnder, putWanted, setFields } from '../blocked.ts';
 import { invalidAsNew } from '../hazards/recreation.ts';
 import { replicaGuard, replicaPin, replicaRisk } from '../hazards/replicas.ts';

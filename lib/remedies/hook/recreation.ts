@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { arrivalGates } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import type { Draft, Runbook } from '../remedy.ts';

@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
-import { formatPath, startsWith, type Path } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
+import { formatPath, startsWith, type Path } from '#lib/base/kube/path.ts';
 import { culpritPaths, upToList } from '../blocked.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { NO_SCOPING, UPDATE_STRATEGY } from '#lib/owners/kapp/labels.ts';
 import { force } from '../force/index.ts';
 import type { Fit, Misfit, Remedy } from '../remedy.ts';

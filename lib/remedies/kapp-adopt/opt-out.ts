@@ -1,8 +1,8 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { describeRef, type ObjectRef, refOf } from '#lib/kube/object.ts';
-import { mapAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
+import { mapAt } from '#lib/base/kube/read.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from '#lib/owners/kapp/labels.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { isType, setFields } from '../blocked.ts';
 import type { Fit, Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { isType, listCulprits, setFields, whyGitCannotRevert } from '../blocked.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';

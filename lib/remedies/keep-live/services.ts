@@ -1,8 +1,8 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Change } from '#lib/edit/types.ts';
-import { refOf, sameRef, type KubeObject } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
-import { mapAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
+import { mapAt } from '#lib/base/kube/read.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { isType, setFields } from '../blocked.ts';
 import { hasLabels, podLabels, SELECTOR } from '../workloads.ts';
 

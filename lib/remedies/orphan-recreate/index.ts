@@ -1,4 +1,4 @@
-import { describeRef } from '#lib/kube/object.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { isType, listCulprits } from '../blocked.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
 import { assessOrphaning } from '../hook/orphaning.ts';

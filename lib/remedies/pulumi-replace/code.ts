@@ -1,4 +1,4 @@
-import type { ObjectRef } from '#lib/kube/object.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
 import { comment } from '../by-hand/text.ts';
 import type { AppliedWith } from '../types.ts';
 

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { isType } from '../blocked.ts';
 import { culpritsOf, oneStep } from '../by-hand/index.ts';
 import { assessRecreation } from '../hazards/recreation.ts';

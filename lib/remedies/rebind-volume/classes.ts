@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { mapAt, textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { mapAt, textAt } from '#lib/base/kube/read.ts';
 import type { Facts } from '../types.ts';
 
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';

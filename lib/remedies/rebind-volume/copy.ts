@@ -1,6 +1,6 @@
-import type { HookSettings } from '#lib/config/sections/remedies.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { mapAt, numberAt } from '#lib/kube/read.ts';
+import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { mapAt, numberAt } from '#lib/base/kube/read.ts';
 import { jobObject, NOBODY } from '../hook/objects.ts';
 import { shortHash, withSuffix } from '../names.ts';
 

@@ -1,4 +1,4 @@
-import { describeRef, refOf } from '#lib/kube/object.ts';
+import { describeRef, refOf } from '#lib/base/kube/object.ts';
 import { isType, listCulprits, putWanted } from '../blocked.ts';
 import { recreationRunbook } from '../hook/recreation.ts';
 import type { Remedy } from '../remedy.ts';

@@ -1,6 +1,6 @@
-import type { JsonObject } from '#lib/kube/json.ts';
-import { refOf, type KubeObject } from '#lib/kube/object.ts';
-import { numberAt } from '#lib/kube/read.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { numberAt } from '#lib/base/kube/read.ts';
 import { DELETE, ONLY_ONCE, type Task } from '../hook/guarded.ts';
 import type { Grant } from '../hook/objects.ts';
 

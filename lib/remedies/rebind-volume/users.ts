@@ -1,4 +1,4 @@
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { isType } from '../blocked.ts';
 import type { Refusal, Surroundings } from '../types.ts';
 import { claimMounts, claimsOfSet, podsOf } from '../workloads.ts';

@@ -1,6 +1,6 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, findObject, refOf } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, findObject, refOf } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 import { culpritPaths, listCulprits, putWanted, setFields } from '../blocked.ts';
 import { invalidAsNew } from '../hazards/recreation.ts';
 import { claimOfVolume } from '../hazards/storage.ts';

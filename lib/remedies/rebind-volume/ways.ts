@@ -1,7 +1,7 @@
-import type { Change } from '#lib/edit/types.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import { findObject, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { mapAt, textAt } from '#lib/kube/read.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { mapAt, textAt } from '#lib/base/kube/read.ts';
+import type { Change } from '#lib/source/edit/types.ts';
 import { setFields } from '../blocked.ts';
 import { guardedHook } from '../hook/guarded.ts';
 import type { Facts, Gate, Move, Refusal } from '../types.ts';

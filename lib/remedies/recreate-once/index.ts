@@ -1,4 +1,4 @@
-import { describeRef } from '#lib/kube/object.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { listCulprits } from '../blocked.ts';
 import { assessRecreation } from '../hazards/recreation.ts';
 import { replicaGuard } from '../hazards/replicas.ts';

@@ -1,9 +1,9 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { getAt, startsWith } from '#lib/kube/path.ts';
-import { mapAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, startsWith } from '#lib/base/kube/path.ts';
+import { mapAt } from '#lib/base/kube/read.ts';
 import { hasCulpritUnder, isType, setFields, upToList } from '../blocked.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
 import { rollOutRisk } from '../hazards/roll-out.ts';

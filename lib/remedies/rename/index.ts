@@ -1,8 +1,8 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 import { isType, putWanted, setFields } from '../blocked.ts';
 import { deletionRisk } from '../hazards/deletion.ts';
 import { ignoredDataRisk, invalidAsNew } from '../hazards/recreation.ts';

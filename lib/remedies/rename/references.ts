@@ -1,5 +1,5 @@
-import { refOf, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { keysOf, scalarsOf, type Path } from '#lib/kube/path.ts';
+import { refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { keysOf, scalarsOf, type Path } from '#lib/base/kube/path.ts';
 import { typeName } from '../blocked.ts';
 
 /** The kinds that can be renamed, and how the paths that refer to one end. */

@@ -1,4 +1,4 @@
-import { describeRef } from '#lib/kube/object.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { culpritPaths, listCulprits } from '../blocked.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';

@@ -9,9 +9,9 @@ import { Diff } from '#app/_ui/diff.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { Timestamp } from '#app/_ui/time.tsx';
-import type { AuditEntryBody } from '#lib/api/schemas/audit.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
-import { isJsonObject } from '#lib/kube/json.ts';
+import { isJsonObject } from '#lib/base/kube/json.ts';
+import type { AuditEntryBody } from '#lib/server/api/schemas/audit.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 export function Entry({ entry }: { entry: AuditEntryBody }): ReactNode {
   const { diff, risk, url, ...details } = isJsonObject(entry.details) ? entry.details : {};

@@ -7,7 +7,7 @@ import { GUTTER } from '#app/_shell/page-frame.tsx';
 import { setSearchParams } from '#app/_state/search-params.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { AuditEntryBody } from '#lib/api/schemas/audit.ts';
+import type { AuditEntryBody } from '#lib/server/api/schemas/audit.ts';
 import { FilterInput } from './filter-input.tsx';
 import { FILTERS, queryOf, type Filters } from './filters.ts';
 

@@ -10,8 +10,8 @@ import { Form } from '#app/_ui/form.tsx';
 import { Labelled } from '#app/_ui/labelled.tsx';
 import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
-import type { ChangeRequestBody, ChangeVerdictBody, OwnedObjectBody } from '#lib/api/schemas/owner.ts';
-import { refKey } from '#lib/kube/object.ts';
+import { refKey } from '#lib/base/kube/object.ts';
+import type { ChangeRequestBody, ChangeVerdictBody, OwnedObjectBody } from '#lib/server/api/schemas/owner.ts';
 import { ValueInput, valueOf, type TypedValue } from './value-input.tsx';
 import { Verdict } from './verdict.tsx';
 

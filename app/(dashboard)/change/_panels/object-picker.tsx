@@ -6,8 +6,8 @@ import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { objectName } from '#app/_ui/words.ts';
-import type { OwnedObjectBody } from '#lib/api/schemas/owner.ts';
-import { refKey } from '#lib/kube/object.ts';
+import { refKey } from '#lib/base/kube/object.ts';
+import type { OwnedObjectBody } from '#lib/server/api/schemas/owner.ts';
 import { ChangeForm } from './change-form.tsx';
 
 export function ObjectPicker({

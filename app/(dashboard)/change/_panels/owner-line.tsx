@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { OwnerBody } from '#lib/api/schemas/owner.ts';
+import type { OwnerBody } from '#lib/server/api/schemas/owner.ts';
 
 export function OwnerLine({ owner }: { owner: OwnerBody }): ReactNode {
   return (

@@ -5,7 +5,7 @@ import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { SearchBox } from '#app/_ui/search-box.tsx';
-import type { OwnerBody } from '#lib/api/schemas/owner.ts';
+import type { OwnerBody } from '#lib/server/api/schemas/owner.ts';
 import { OwnerLine } from './owner-line.tsx';
 
 export function OwnerPicker(): ReactNode {

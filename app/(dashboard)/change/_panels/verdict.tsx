@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Notice } from '#app/_ui/notice.tsx';
 import type { Tone } from '#app/_ui/tone.ts';
-import type { ChangeVerdictBody } from '#lib/api/schemas/owner.ts';
+import type { ChangeVerdictBody } from '#lib/server/api/schemas/owner.ts';
 
 const VERDICTS: Record<ChangeVerdictBody['verdict'], { tone: Tone; title: string }> = {
   accepted: { tone: 'safe', title: 'No remedy is needed' },

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useResource } from '#app/_api/use-api.ts';
 import { COLUMN, Heading, Page, WithRail } from '#app/_shell/page-frame.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
-import type { CheckDetailBody } from '#lib/api/schemas/check.ts';
+import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
 import { pullRequestName } from '../_panels/names.ts';
 import { StateBadge } from '../_panels/state-badge.tsx';
 import { Facts } from './_panels/facts.tsx';

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { GUTTER } from '#app/_shell/page-frame.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { CheckBody } from '#lib/api/schemas/check.ts';
+import type { CheckBody } from '#lib/server/api/schemas/check.ts';
 import { pullRequestName } from './names.ts';
 import { StateBadge } from './state-badge.tsx';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '#app/_ui/badge.tsx';
 import type { Tone } from '#app/_ui/tone.ts';
-import type { CheckBody } from '#lib/api/schemas/check.ts';
+import type { CheckBody } from '#lib/server/api/schemas/check.ts';
 
 const STATES: Record<CheckBody['state'], { label: string; tone: Tone }> = {
   checking: { label: 'Checking', tone: 'neutral' },

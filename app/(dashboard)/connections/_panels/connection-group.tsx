@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Panel } from '#app/_ui/panel.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { TONE_TEXT } from '#app/_ui/tone.ts';
-import type { ConnectionBody } from '#lib/api/schemas/connection.ts';
+import type { ConnectionBody } from '#lib/server/api/schemas/connection.ts';
 
 const STATES = {
   failed: { rank: 0, label: 'Failing', icon: CircleAlert, tone: 'danger' },

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { objectName, sentenceCase } from '#app/_ui/words.ts';
-import type { ExplanationBody } from '#lib/api/schemas/explanation.ts';
+import type { ExplanationBody } from '#lib/server/api/schemas/explanation.ts';
 
 const ENFORCERS: Record<string, string> = {
   apiserver: "The API server's own validation",

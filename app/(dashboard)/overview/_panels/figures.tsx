@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { OverviewBody } from '#lib/api/schemas/overview.ts';
+import type { OverviewBody } from '#lib/server/api/schemas/overview.ts';
 import { duration } from './duration.ts';
 
 export function Figures({

@@ -2,7 +2,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Panel } from '#app/_ui/panel.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { OverviewBody } from '#lib/api/schemas/overview.ts';
+import type { OverviewBody } from '#lib/server/api/schemas/overview.ts';
 import { duration } from './duration.ts';
 
 export function Ranking({

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import { Panel } from '#app/_ui/panel.tsx';
-import type { OverviewBody } from '#lib/api/schemas/overview.ts';
+import type { OverviewBody } from '#lib/server/api/schemas/overview.ts';
 
 export function Remedies({ remedies }: { remedies: OverviewBody['remedies'] }): ReactNode {
   return (

@@ -6,7 +6,7 @@ import { useResource } from '#app/_api/use-api.ts';
 import { INBOX } from '#app/_incidents/incident-frame.tsx';
 import { COLUMN, Page, WithRail } from '#app/_shell/page-frame.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { Facts } from './_panels/facts.tsx';
 import { NextMove } from './_panels/next-move.tsx';
 import { RiskPanel } from './_panels/risk-panel.tsx';

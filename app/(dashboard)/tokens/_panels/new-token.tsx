@@ -11,8 +11,8 @@ import { Labelled } from '#app/_ui/labelled.tsx';
 import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { count, sentenceCase } from '#app/_ui/words.ts';
-import type { CreatedTokenBody, NewTokenBody } from '#lib/api/schemas/token.ts';
-import { hasRole, type Role, ROLES } from '#lib/auth/principal.ts';
+import type { CreatedTokenBody, NewTokenBody } from '#lib/server/api/schemas/token.ts';
+import { hasRole, type Role, ROLES } from '#lib/server/auth/principal.ts';
 
 const BLANK: NewTokenBody = { name: '', role: 'viewer', teams: [], expiresInDays: 30 };
 const LIFETIMES = [1, 7, 30, 90, 365];

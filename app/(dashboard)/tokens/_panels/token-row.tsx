@@ -6,7 +6,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { TokenBody } from '#lib/api/schemas/token.ts';
+import type { TokenBody } from '#lib/server/api/schemas/token.ts';
 
 export function TokenRow({ token }: { token: TokenBody }): ReactNode {
   const [isAsked, setAsked] = useState(false);

@@ -2,9 +2,9 @@ import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { Response } from 'undici';
 import { z } from 'zod';
-import type { Settings } from '#lib/config/settings.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { createHttpGet } from '#lib/git/http.ts';
+import type { Settings } from '#lib/base/config/settings.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { createHttpGet } from '#lib/clients/git/http.ts';
 
 export type Instance = Required<Settings['argocd'][number]>;
 

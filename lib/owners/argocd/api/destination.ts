@@ -1,9 +1,9 @@
 import pluralize from 'pluralize';
 import { z } from 'zod';
-import { absentCluster } from '#lib/cluster/absent.ts';
-import type { ApiResource, Cluster, DryRun } from '#lib/cluster/types.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { groupOf, type KubeObject, type ObjectType, sameRef, versionOf } from '#lib/kube/object.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { groupOf, type KubeObject, type ObjectType, sameRef, versionOf } from '#lib/base/kube/object.ts';
+import { absentCluster } from '#lib/clients/cluster/absent.ts';
+import type { ApiResource, Cluster, DryRun } from '#lib/clients/cluster/types.ts';
 import { statusSchema } from '../status.ts';
 import type { ArgocdApi } from './client.ts';
 import type { Managed } from './managed.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { absentCluster } from '#lib/cluster/absent.ts';
-import type { Cluster, WatchEvent } from '#lib/cluster/types.ts';
-import type { Settings } from '#lib/config/settings.ts';
-import { Problem } from '#lib/errors/problem.ts';
-import { pause } from '#lib/jobs/every.ts';
-import { type KubeObject, kubeObjectSchema, type ObjectRef } from '#lib/kube/object.ts';
+import type { Settings } from '#lib/base/config/settings.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { type KubeObject, kubeObjectSchema, type ObjectRef } from '#lib/base/kube/object.ts';
+import { absentCluster } from '#lib/clients/cluster/absent.ts';
+import type { Cluster, WatchEvent } from '#lib/clients/cluster/types.ts';
+import { pause } from '#lib/store/jobs/every.ts';
 import type { Gateway } from '../../types.ts';
 import { type ArgocdApi, connectApi } from './client.ts';
 import { destinationThrough } from './destination.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type KubeObject, kubeObjectSchema, type ObjectRef } from '#lib/kube/object.ts';
+import { type KubeObject, kubeObjectSchema, type ObjectRef } from '#lib/base/kube/object.ts';
 import type { ArgocdApi } from './client.ts';
 
 /** One object of an Application, as Argo CD last compared it. It masks Secret values, equal ones alike. */

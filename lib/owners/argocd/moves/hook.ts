@@ -1,4 +1,4 @@
-import type { KubeObject } from '#lib/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { Move } from '#lib/remedies/types.ts';
 import { SYNC_WAVE } from '../sync-options.ts';
 

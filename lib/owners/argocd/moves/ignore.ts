@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Assignment } from '#lib/kube/field.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import type { Path } from '#lib/kube/path.ts';
-import { pointerTo } from '#lib/kube/pointer.ts';
-import { listAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { pointerTo } from '#lib/base/kube/pointer.ts';
+import { listAt } from '#lib/base/kube/read.ts';
 import type { Move, Refusal } from '#lib/remedies/types.ts';
 import { appOptions, RESPECT_IGNORES } from '../sync-options.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { formatPath } from '#lib/kube/path.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { formatPath } from '#lib/base/kube/path.ts';
 import { forces, ignores } from './in-place.ts';
 
 const app = (syncOptions, rule?) => ({

@@ -1,8 +1,8 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import type { Json } from '#lib/kube/json.ts';
-import { type KubeObject, refOf } from '#lib/kube/object.ts';
-import { getAt, type Path } from '#lib/kube/path.ts';
-import { listAt } from '#lib/kube/read.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { getAt, type Path } from '#lib/base/kube/path.ts';
+import { listAt } from '#lib/base/kube/read.ts';
 import type { Refusal } from '#lib/remedies/types.ts';
 import { applyMode } from '../apply-mode.ts';
 import { selects } from '../patterns.ts';

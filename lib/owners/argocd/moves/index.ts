@@ -1,4 +1,4 @@
-import { textAt } from '#lib/kube/read.ts';
+import { textAt } from '#lib/base/kube/read.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
 import type { Moves } from '#lib/remedies/types.ts';
 import type { LiveOwner } from '../../types.ts';

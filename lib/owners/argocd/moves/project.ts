@@ -1,8 +1,8 @@
 import { quote } from 'shell-quote';
-import type { Json } from '#lib/kube/json.ts';
-import { refOf, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import { refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
 import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import { matches } from '../patterns.ts';
 

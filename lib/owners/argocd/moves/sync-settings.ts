@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { describeRef, findObject, type KubeObject, type ObjectRef } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { listAt, numberAt, textAt } from '#lib/kube/read.ts';
+import { describeRef, findObject, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
 import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import { appCommand } from '../command.ts';
 import { observe } from '../observe.ts';

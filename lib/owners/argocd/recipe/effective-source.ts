@@ -1,9 +1,9 @@
-import { repositoryPath } from '#lib/git/tree.ts';
-import type { Tree } from '#lib/git/types.ts';
-import { isJsonObject, type Json } from '#lib/kube/json.ts';
-import { getAt, setAt, type Path } from '#lib/kube/path.ts';
-import type { GitLocation, Option, Place } from '#lib/render/recipe.ts';
-import { parseValue } from '#lib/yaml/documents.ts';
+import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
+import { getAt, setAt, type Path } from '#lib/base/kube/path.ts';
+import { parseValue } from '#lib/base/yaml/documents.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import type { GitLocation, Option, Place } from '#lib/source/render/recipe.ts';
 import { parseSource, type ApplicationSource } from './schema.ts';
 import { gitLocationOf, type DeclaredSource } from './sources.ts';
 

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import { Problem } from '#lib/errors/problem.ts';
-import { inSubmodule, repositoryPath } from '#lib/git/tree.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { inSubmodule, repositoryPath } from '#lib/clients/git/tree.ts';
 import type {
   Chart,
   GitLocation,
@@ -9,7 +9,7 @@ import type {
   Place,
   ReadTree,
   ValuesLayer,
-} from '#lib/render/recipe.ts';
+} from '#lib/source/render/recipe.ts';
 import type { Capabilities } from '../../capabilities.ts';
 import type { EffectiveSource } from './effective-source.ts';
 

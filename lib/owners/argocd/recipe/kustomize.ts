@@ -1,7 +1,7 @@
-import { repositoryPath } from '#lib/git/tree.ts';
-import type { Tree } from '#lib/git/types.ts';
-import type { JsonObject } from '#lib/kube/json.ts';
-import type { KustomizeOptions, Option } from '#lib/render/recipe.ts';
+import type { JsonObject } from '#lib/base/kube/json.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import type { KustomizeOptions, Option } from '#lib/source/render/recipe.ts';
 import type { EffectiveSource } from './effective-source.ts';
 
 export async function kustomizeOptions(source: EffectiveSource, tree: Tree): Promise<KustomizeOptions> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Problem } from '#lib/errors/problem.ts';
-import { isJsonObject, type Json, type JsonObject } from '#lib/kube/json.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { isJsonObject, type Json, type JsonObject } from '#lib/base/kube/json.ts';
 
 const text = z
   .union([z.string(), z.number(), z.boolean()])

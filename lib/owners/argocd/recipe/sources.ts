@@ -1,10 +1,10 @@
-import { isCommitHash } from '#lib/git/cache.ts';
-import { isJsonObject, type Json } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { formatPath, getAt, type Path } from '#lib/kube/path.ts';
-import { isExactVersion } from '#lib/render/charts/versions.ts';
-import type { GitLocation, Recipe } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { formatPath, getAt, type Path } from '#lib/base/kube/path.ts';
+import { isCommitHash } from '#lib/clients/git/cache.ts';
+import { isExactVersion } from '#lib/source/render/charts/versions.ts';
+import type { GitLocation, Recipe } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { observe } from '../observe.ts';
 import { parseSource, type ApplicationSource } from './schema.ts';
 

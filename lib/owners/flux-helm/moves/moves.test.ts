@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { createFixture } from '#lib/workspace/fixture.ts';
+import { createFixture } from '#lib/source/workspace/fixture.ts';
 import { fluxScene } from '../../flux-kustomize/fixture.ts';
 import { helmRelease, inGit } from '../fixture.ts';
 import { fluxHelm } from '../index.ts';

@@ -1,4 +1,4 @@
-import { describeRef, findObject, type KubeObject } from '#lib/kube/object.ts';
+import { describeRef, findObject, type KubeObject } from '#lib/base/kube/object.ts';
 import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import { declaredChart } from '../chart.ts';
 import { isDriftChecked } from '../drift.ts';

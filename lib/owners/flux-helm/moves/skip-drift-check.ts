@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, type KubeObject } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
 import { listCulprits } from '#lib/remedies/blocked.ts';
 import type { Move, Refusal } from '#lib/remedies/types.ts';
 import { WHOLE_OBJECT } from '../drift.ts';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Change, RepositoryEdit } from '#lib/edit/types.ts';
-import { repositoryKey } from '#lib/git/url.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { repositoryKey } from '#lib/clients/git/url.ts';
 import { shortHash } from '#lib/remedies/names.ts';
 import type { Proposal } from '#lib/remedies/types.ts';
+import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
 import { SIBLINGS_FOLDER } from '../../flux/siblings.ts';
 import { cleanPath } from '../../flux/sources.ts';
 import type { ChartRequest } from '../chart.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { newestInRange } from '#lib/git/revisions.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { textAt } from '#lib/kube/read.ts';
-import type { Chart, OpaqueSource, Option, Place, ValuesLayer } from '#lib/render/recipe.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { newestInRange } from '#lib/clients/git/revisions.ts';
+import type { Chart, OpaqueSource, Option, Place, ValuesLayer } from '#lib/source/render/recipe.ts';
 import { readOnce } from '../../flux/data.ts';
 import { commitOf } from '../../flux/revisions.ts';
 import { cleanPath, gitLocationOf, requireSource, whyNoGit } from '../../flux/sources.ts';

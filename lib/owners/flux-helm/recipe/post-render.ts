@@ -1,8 +1,8 @@
-import type { Json, JsonObject } from '#lib/kube/json.ts';
-import type { KubeObject } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import { listAt, mapAt, textAt } from '#lib/kube/read.ts';
-import type { Option, PostRender } from '#lib/render/recipe.ts';
+import type { Json, JsonObject } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
+import type { Option, PostRender } from '#lib/source/render/recipe.ts';
 
 /** Every list of patches that a post-renderer has had up to v2, with an entry as `patches` would spell it. */
 const PATCH_LISTS: Record<string, (entry: Json) => JsonObject> = {

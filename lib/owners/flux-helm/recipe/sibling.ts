@@ -1,9 +1,9 @@
-import { stemOf } from '#lib/edit/added/mark.ts';
-import { refKey, refOf, type KubeObject } from '#lib/kube/object.ts';
+import { refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { printYaml } from '#lib/base/yaml/print.ts';
 import { shortHash, withSuffix } from '#lib/remedies/names.ts';
 import { ifReadable } from '#lib/remedies/surroundings.ts';
-import type { Recipe } from '#lib/render/recipe.ts';
-import { printYaml } from '#lib/yaml/print.ts';
+import { stemOf } from '#lib/source/edit/added/mark.ts';
+import type { Recipe } from '#lib/source/render/recipe.ts';
 import { readOnce } from '../../flux/data.ts';
 import { parentOf } from '../../flux/parent.ts';
 import { hasRoomForSiblings, siblingDirectory, siblingOf, type Ground } from '../../flux/siblings.ts';

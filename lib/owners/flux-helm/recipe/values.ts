@@ -1,10 +1,10 @@
-import { Problem } from '#lib/errors/problem.ts';
-import { isJsonObject, type Json } from '#lib/kube/json.ts';
-import { describeRef } from '#lib/kube/object.ts';
-import { getAt } from '#lib/kube/path.ts';
-import type { HelmParameter, HelmSource, Option, Place, ValuesLayer } from '#lib/render/recipe.ts';
-import { parameterPath } from '#lib/trace/helm/values.ts';
-import { parseDocuments } from '#lib/yaml/documents.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { parseDocuments } from '#lib/base/yaml/documents.ts';
+import type { HelmParameter, HelmSource, Option, Place, ValuesLayer } from '#lib/source/render/recipe.ts';
+import { parameterPath } from '#lib/source/trace/helm/values.ts';
 import { dataOf, dataRef, readOnce } from '../../flux/data.ts';
 import { specOf, type Spec } from '../spec.ts';
 import { keptInGit, type Reading } from './kept-in-git.ts';

@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef, type KubeObject } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
 import type { Move, Refusal } from '#lib/remedies/types.ts';
 import { conditionOf } from '../../flux/conditions.ts';
 import { annotate, hasMarker, markerKey } from '../markers.ts';

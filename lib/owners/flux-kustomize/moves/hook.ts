@@ -1,5 +1,5 @@
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { setAt } from '#lib/kube/path.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 import type { HookAim, Move, Refusal } from '#lib/remedies/types.ts';
 import { fluxCommand } from '../../flux/conditions.ts';
 import { whyDefinitionIsStuck } from '../../flux/delivery.ts';

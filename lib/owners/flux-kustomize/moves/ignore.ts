@@ -1,5 +1,5 @@
-import type { Diagnosis } from '#lib/diagnose/types.ts';
-import { describeRef } from '#lib/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { isType } from '#lib/remedies/blocked.ts';
 import type { Move, Refusal } from '#lib/remedies/types.ts';
 import { annotate, markerKey } from '../markers.ts';

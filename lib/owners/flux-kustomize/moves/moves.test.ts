@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { printObjects } from '#lib/base/yaml/print.ts';
 import { blockedBy, objectOf } from '#lib/remedies/fixture.ts';
-import { MANIFEST } from '#lib/trace/fixture.ts';
-import { workspaceOver } from '#lib/workspace/workspace.ts';
-import { printObjects } from '#lib/yaml/print.ts';
+import { MANIFEST } from '#lib/source/trace/fixture.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { fluxScene, kustomization, source } from '../fixture.ts';
 import { force } from './force.ts';
 import { runFirst } from './hook.ts';

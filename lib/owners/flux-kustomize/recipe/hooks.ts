@@ -1,6 +1,6 @@
-import type { KubeObject } from '#lib/kube/object.ts';
-import { mapAt } from '#lib/kube/read.ts';
-import type { GitLocation, Recipe, RoleRule } from '#lib/render/recipe.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { mapAt } from '#lib/base/kube/read.ts';
+import type { GitLocation, Recipe, RoleRule } from '#lib/source/render/recipe.ts';
 import { siblingDirectory, siblingOf } from '../../flux/siblings.ts';
 
 /** Marks what a hook's own Kustomization applies, ahead of the owner. */

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { Tree } from '#lib/git/types.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/kube/object.ts';
-import { listAt, textAt } from '#lib/kube/read.ts';
-import { withoutCredentials } from '#lib/redact/text.ts';
-import { pathBelow } from '#lib/render/kustomize/file.ts';
-import type { Mount, ReadTree } from '#lib/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/workspace/types.ts';
+import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { listAt, textAt } from '#lib/base/kube/read.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import { pathBelow } from '#lib/source/render/kustomize/file.ts';
+import type { Mount, ReadTree } from '#lib/source/render/recipe.ts';
+import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { commitOf } from '../../flux/revisions.ts';
 import { scan } from '../../flux/scan.ts';
 import { cleanPath, gitLocationOf, requireSource } from '../../flux/sources.ts';

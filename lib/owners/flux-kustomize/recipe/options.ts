@@ -1,7 +1,7 @@
-import { repositoryPath } from '#lib/git/tree.ts';
-import type { Tree } from '#lib/git/types.ts';
-import type { Path } from '#lib/kube/path.ts';
-import type { KustomizeOptions, Option } from '#lib/render/recipe.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import type { KustomizeOptions, Option } from '#lib/source/render/recipe.ts';
 import type { Spec } from '../spec.ts';
 
 function option<Value>(value: Value, ...path: Path): Option<Value> {

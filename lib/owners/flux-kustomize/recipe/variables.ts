@@ -1,6 +1,6 @@
-import { Problem } from '#lib/errors/problem.ts';
-import { describeRef } from '#lib/kube/object.ts';
-import type { Substitution, Variable } from '#lib/render/recipe.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
+import type { Substitution, Variable } from '#lib/source/render/recipe.ts';
 import { dataOf, dataRef, readOnce } from '../../flux/data.ts';
 import type { LiveOwner } from '../../types.ts';
 import { markerKey } from '../markers.ts';

@@ -10,7 +10,7 @@ import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { CheckBody } from '#lib/api/schemas/check.ts';
+import type { CheckBody } from '#lib/server/api/schemas/check.ts';
 import { pullRequestName } from '../../_panels/names.ts';
 
 export function Facts({ check }: { check: CheckBody }): ReactNode {

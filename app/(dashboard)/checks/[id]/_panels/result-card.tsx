@@ -7,7 +7,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
 import type { Tone } from '#app/_ui/tone.ts';
 import { objectName } from '#app/_ui/words.ts';
-import type { CheckDetailBody } from '#lib/api/schemas/check.ts';
+import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
 
 export type Result = CheckDetailBody['results'][number];
 

@@ -4,7 +4,7 @@ import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
 import { objectName } from '#app/_ui/words.ts';
-import type { CheckDetailBody } from '#lib/api/schemas/check.ts';
+import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
 import { type Result, ResultCard } from './result-card.tsx';
 import { useFix } from './use-fix.ts';
 

@@ -2,7 +2,7 @@ import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { useEffect } from 'react';
 import { post } from '#app/_api/client.ts';
-import type { FixBody } from '#lib/api/schemas/check.ts';
+import type { FixBody } from '#lib/server/api/schemas/check.ts';
 
 /** Opens the wizard for a result, given its key. The link in a pull request's comment does so on arrival. */
 export function useFix(checkId: string): UseMutationResult<FixBody, Error, string> {

@@ -5,7 +5,7 @@ import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { sentenceCase, shortRevision } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export function Details({ incident }: { incident: IncidentBody }): ReactNode {
   const { status, owner, resource, revisions } = incident;

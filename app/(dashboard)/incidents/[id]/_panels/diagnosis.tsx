@@ -9,8 +9,8 @@ import { Button } from '#app/_ui/button.tsx';
 import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 import { OriginChain } from './origin-chain.tsx';
 
 export function Diagnosis({ incident }: { incident: IncidentBody }): ReactNode {

@@ -5,8 +5,8 @@ import { Badge } from '#app/_ui/badge.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import type { EarlierFixBody } from '#lib/api/schemas/triage.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import type { EarlierFixBody } from '#lib/server/api/schemas/triage.ts';
 
 export function EarlierFixes({ incident }: { incident: IncidentBody }): ReactNode {
   const fixes = useList<EarlierFixBody>(`/incidents/${incident.id}/earlier-fixes`, { limit: '5' }).data

@@ -4,7 +4,7 @@ import type { Field } from '#app/_incidents/field-values.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { objectName, shortRevision } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 interface Props {
   origin: NonNullable<Field['origin']>;

@@ -5,7 +5,7 @@ import { StatusIcon, statusLabel } from '#app/_incidents/status.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export function OtherIncidents({ incident }: { incident: IncidentBody }): ReactNode {
   const ownerId = incident.owner.id;

@@ -6,8 +6,8 @@ import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 export function Plans({ incident }: { incident: IncidentBody }): ReactNode {
   const plans = useList<PlanBody>(`/incidents/${incident.id}/plans`);

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { CodeBlock } from '#app/_ui/code-block.tsx';
 import { Disclosure } from '#app/_ui/disclosure.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 export function RawMessage({ incident }: { incident: IncidentBody }): ReactNode {
   if (incident.message === '') return null;

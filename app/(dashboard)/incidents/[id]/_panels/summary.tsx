@@ -8,8 +8,8 @@ import { Heading } from '#app/_shell/page-frame.tsx';
 import { TriageButtons } from '#app/_triage/triage-buttons.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 import { TriageNotices } from './triage-notices.tsx';
 
 export function Summary({ incident }: { incident: IncidentBody }): ReactNode {

@@ -4,8 +4,8 @@ import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Timestamp } from '#app/_ui/time.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 
 export function TriageNotices({ incident }: { incident: IncidentBody }): ReactNode {
   const { dismissedFor, snoozedUntil, follows, rootCause } = incident;

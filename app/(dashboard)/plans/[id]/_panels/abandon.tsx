@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { post } from '#app/_api/client.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 export function Abandon({ plan }: { plan: PlanBody }): ReactNode {
   const abandon = useMutation({ mutationFn: () => post(`/plans/${plan.id}/abandon`) });

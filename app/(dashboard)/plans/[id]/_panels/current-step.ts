@@ -1,4 +1,4 @@
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 export type Step = PlanBody['steps'][number];
 

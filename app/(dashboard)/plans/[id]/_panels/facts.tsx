@@ -5,7 +5,7 @@ import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { sentenceCase } from '#app/_ui/words.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { Abandon } from './abandon.tsx';
 
 export function Facts({ plan }: { plan: PlanBody }): ReactNode {

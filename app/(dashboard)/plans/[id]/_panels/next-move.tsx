@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { currentStep } from './current-step.ts';
 import { OpenForm } from './open-form.tsx';
 

@@ -7,7 +7,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { Checkbox } from '#app/_ui/checkbox.tsx';
 import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Failure, Notice } from '#app/_ui/notice.tsx';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { currentStep } from './current-step.ts';
 
 export function OpenForm({ plan }: { plan: PlanBody }): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { RiskList } from '#app/_plans/risk.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 
 export function RiskPanel({ plan, className }: { plan: PlanBody; className: string }): ReactNode {
   return (

@@ -9,7 +9,7 @@ import { ExternalLink } from '#app/_ui/external-link.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { count } from '#app/_ui/words.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { currentStep, type Step } from './current-step.ts';
 import { Proof } from './proof.tsx';
 

@@ -4,8 +4,8 @@ import { useResource } from '#app/_api/use-api.ts';
 import { Progress, type Stage } from '#app/_plans/progress.tsx';
 import { Heading } from '#app/_shell/page-frame.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import type { PlanBody } from '#lib/api/schemas/plan.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { currentStep } from './current-step.ts';
 
 export function Summary({ plan }: { plan: PlanBody }): ReactNode {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Value } from '#app/_incidents/field-values.tsx';
 import { ChoiceCard } from '#app/_ui/choice-card.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 
 const INTENTS = [
   { id: 'unsure', title: 'No, or I am not sure', text: 'Get the sync going again with the least risk.' },

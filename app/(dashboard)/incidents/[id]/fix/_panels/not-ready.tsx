@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { needsRemedy } from '#app/_incidents/needs-remedy.ts';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
-import type { IncidentBody } from '#lib/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/incidents/types.ts';
+import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { isUnresolved } from '#lib/workflows/incidents/types.ts';
 
 export function NotReady({ incident }: { incident: IncidentBody }): ReactNode {
   if (needsRemedy(incident) && incident.diagnosis.state === 'pending') {

@@ -10,9 +10,9 @@ import { Form } from '#app/_ui/form.tsx';
 import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
-import type { CreatedPlanBody } from '#lib/api/schemas/plan.ts';
-import type { RemedyBody } from '#lib/api/schemas/remedy.ts';
 import type { Answers } from '#lib/remedies/types.ts';
+import type { CreatedPlanBody } from '#lib/server/api/schemas/plan.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import type { Intent } from './intent-question.tsx';
 import { QuestionInput } from './question-input.tsx';
 

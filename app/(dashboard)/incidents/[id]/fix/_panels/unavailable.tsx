@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '#app/_ui/badge.tsx';
 import { Disclosure } from '#app/_ui/disclosure.tsx';
-import type { RemedyBody } from '#lib/api/schemas/remedy.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 
 export function Unavailable({ remedies, open }: { remedies: RemedyBody[]; open: boolean }): ReactNode {
   if (remedies.length === 0) return null;

@@ -1,0 +1,23 @@
+import { pino } from 'pino';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+
+/** JSON lines. Pass a failure as `error`: only its redacted text is written, never its request or cause. */
+export const log = pino({
+  level: process.env.THAW_LOG_LEVEL || 'info',
+  timestamp: pino.stdTimeFunctions.isoTime,
+  formatters: { level: (level) => ({ level }) },
+  serializers: {
+    error: (error: unknown) =>
+      redactText(
+        error instanceof Error && !(error instanceof Problem) ? String(error.stack) : messageOf(error),
+      ),
+  },
+});
+
+/** What to tell a user of a failure. One that is Thaw's own fault is logged, and shown without its details. */
+export function explainFailure(error: unknown): string {
+  if (error instanceof Problem) return redactText(error.message);
+  log.error({ error }, 'Unexpected failure');
+  return "Thaw met an unexpected error. Try again; if it stays, Thaw's log has the details.";
+}

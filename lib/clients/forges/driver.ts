@@ -1,0 +1,62 @@
+import type { ForgeSettings } from '#lib/base/config/sections/forges.ts';
+import type { CommitStatus, Delivery, GitCredential, NewPullRequest, PullRequestDetail } from './types.ts';
+
+/** What differs between forges. All but `load` is cheap, so that an unused forge's client library is never imported. */
+export interface Driver {
+  name: string;
+  /** Whether a repository's path can be longer than `owner/name`. */
+  subgroups: boolean;
+  bodyLimit: number;
+  /** What the credential needs, for the message when it is refused. */
+  rights: string;
+  apiUrl(webUrl: string): string;
+  commitPath(commit: string): string;
+  filePath(commit: string, encodedFile: string): string;
+  webhook: WebhookFormat;
+  load(): Promise<{ connect(connection: Connection): Client }>;
+}
+
+export interface WebhookFormat {
+  isSigned(delivery: Delivery, secret: string): boolean;
+  /** The path of the repository in which a pull request or a branch has changed; null for any other event. */
+  read(headers: Headers, payload: unknown): string | null;
+}
+
+export interface Connection {
+  settings: ForgeSettings;
+  apiUrl: string;
+  /** The token, or an App's private key. */
+  secret: string;
+  /** Paced and retried. Anything but a success is thrown as a `Problem`. */
+  fetch: typeof fetch;
+}
+
+export interface Client {
+  account(): Promise<string>;
+  gitCredential(path: string): Promise<GitCredential>;
+  repository(path: string): RepositoryClient;
+}
+
+export interface Comment {
+  id: number;
+  author: string | null;
+  body: string;
+}
+
+/** A forge's calls, as they are. `project.ts` makes them safe to repeat. */
+export interface RepositoryClient {
+  get(number: number): Promise<PullRequestDetail>;
+  listOpen(): Promise<PullRequestDetail[]>;
+  /** In any state. May hold pull requests from other branches too, and may leave out those that `account` did not open. */
+  listFrom(head: string, account: () => Promise<string>): Promise<PullRequestDetail[]>;
+  create(pull: NewPullRequest): Promise<PullRequestDetail>;
+  setBody(number: number, body: string): Promise<void>;
+  close(number: number): Promise<void>;
+  addLabels(number: number, labels: string[]): Promise<void>;
+  /** A user's name, or `organisation/team`. */
+  requestReview(number: number, reviewer: string): Promise<void>;
+  comments(number: number): Promise<Comment[]>;
+  addComment(number: number, body: string): Promise<void>;
+  editComment(number: number, id: number, body: string): Promise<void>;
+  setStatus(commit: string, status: CommitStatus): Promise<void>;
+}

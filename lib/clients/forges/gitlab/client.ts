@@ -1,0 +1,110 @@
+import { Commits, MergeRequestNotes, MergeRequests, Users } from '@gitbeaker/core';
+import { createRequesterFn, type ResponseBodyTypes } from '@gitbeaker/requester-utils';
+import { z } from 'zod';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import type { Client, Connection, RepositoryClient } from '../driver.ts';
+import { mergeRequestSchema, noteSchema, reviewersSchema, userSchema } from './schema.ts';
+
+const STATES = { pending: 'pending', success: 'success', failure: 'failed', error: 'failed' } as const;
+
+type Options = ConstructorParameters<typeof Users<false>>[0];
+
+export function connect({ settings, secret, fetch }: Connection): Client {
+  // Gitbeaker's own requester takes no `fetch`, and repeats a POST after a 502.
+  const requesterFn = createRequesterFn(
+    async (_resource, request) => request,
+    async <T extends ResponseBodyTypes>(endpoint: string, request: Record<string, unknown> = {}) => {
+      const { prefixUrl, searchParams, ...init } = requestSchema.parse(request);
+      const url = new URL(endpoint, prefixUrl.replace(/\/?$/, '/'));
+      url.search = searchParams ?? '';
+      const response = await fetch(url, init);
+      return {
+        body: (await response.json()) as T,
+        headers: Object.fromEntries(response.headers),
+        status: response.status,
+      };
+    },
+  );
+  const options: Options = {
+    host: settings.url,
+    oauthToken: secret,
+    requesterFn,
+    rateLimits: {},
+    queryTimeout: null,
+  };
+  return {
+    account: async () => userSchema.parse(await new Users(options).showCurrentUser()).username,
+    gitCredential: async () => ({ username: 'oauth2', password: secret }),
+    repository: (path) => repository(options, path),
+  };
+}
+
+const requestSchema = z.object({
+  prefixUrl: z.string(),
+  searchParams: z.string().optional(),
+  method: z.string(),
+  headers: z.record(z.string(), z.string()),
+  body: z.string().optional(),
+});
+
+function repository(options: Options, projectId: string): RepositoryClient {
+  const requests = new MergeRequests(options);
+  const notes = new MergeRequestNotes(options);
+  const listSchema = z.array(mergeRequestSchema);
+
+  return {
+    get: async (iid) => mergeRequestSchema.parse(await requests.show(projectId, iid)),
+    listOpen: async () =>
+      listSchema.parse(await requests.all({ projectId, state: 'opened', sort: 'asc', perPage: 100 })),
+    listFrom: async (sourceBranch) =>
+      listSchema.parse(await requests.all({ projectId, sourceBranch, perPage: 100 })),
+    create: async ({ head, base, title, body, draft }) =>
+      mergeRequestSchema.parse(
+        await requests.create(projectId, head, base, draft ? `Draft: ${title}` : title, {
+          description: body,
+          removeSourceBranch: true,
+        }),
+      ),
+    async setBody(iid, description) {
+      await requests.edit(projectId, iid, { description });
+    },
+    async close(iid) {
+      await requests.edit(projectId, iid, { stateEvent: 'close' });
+    },
+    async addLabels(iid, labels) {
+      await requests.edit(projectId, iid, { addLabels: labels.join(',') });
+    },
+    async requestReview(iid, username) {
+      const [user] = z.array(userSchema).parse(await new Users(options).all({ username }));
+      if (!user)
+        throw new Problem('not-found', `GitLab has no user ${username}. Correct pullRequests.reviewers.`);
+      // The list is replaced, not added to.
+      const present = reviewersSchema.parse(await requests.show(projectId, iid)).reviewers ?? [];
+      await requests.edit(projectId, iid, {
+        reviewerIds: [...new Set([...present, user].map(({ id }) => id))],
+      });
+    },
+    comments: async (iid) =>
+      z.array(noteSchema).parse(await notes.all(projectId, iid, { sort: 'asc', perPage: 100 })),
+    async addComment(iid, body) {
+      await notes.create(projectId, iid, body);
+    },
+    async editComment(iid, id, body) {
+      await notes.edit(projectId, iid, id, { body });
+    },
+    async setStatus(sha, { context, state, description, url }) {
+      try {
+        await new Commits(options).editStatus(projectId, sha, STATES[state], {
+          name: context,
+          description,
+          targetUrl: url,
+        });
+      } catch (error) {
+        const alreadyPending = state === 'pending' && messageOf(error).includes('Cannot transition status');
+        // A status needs a branch or a pipeline in this project, and a fork's commit may have neither.
+        const hasNoPlace = messageOf(error).includes('References for commit');
+        if (!alreadyPending && !hasNoPlace) throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { Host } from './host.ts';
+import type { Delivery, ForgeEvent } from './types.ts';
+
+export const WEBHOOK_LIMIT_BYTES = 1024 * 1024;
+
+export function readWebhook(hosts: Host[], env: NodeJS.Dict<string>, delivery: Delivery): ForgeEvent | null {
+  const sender = hosts.find(({ settings, driver }) => {
+    const secret = settings.webhookSecretEnv && env[settings.webhookSecretEnv]?.trim();
+    return secret && driver.webhook.isSigned(delivery, secret);
+  });
+  if (!sender) {
+    throw new Problem(
+      'unauthenticated',
+      "No configured forge signed this webhook. Give the webhook the secret in the variable that the forge's webhookSecretEnv names.",
+    );
+  }
+  const path = parse(sender, delivery);
+  // From the settings, not the payload: one forge cannot speak for another.
+  return path === null ? null : { repository: `${sender.settings.url}/${path}` };
+}
+
+function parse({ driver }: Host, { headers, body }: Delivery): string | null {
+  try {
+    return driver.webhook.read(headers, JSON.parse(new TextDecoder().decode(body)));
+  } catch (error) {
+    throw new Problem(
+      'invalid',
+      `This is not a webhook as ${driver.name} sends it. Set its content type to application/json.`,
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import { posix } from 'node:path';
+import iconv from 'iconv-lite';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { Cache } from './cache.ts';
+import { listStored, readStored, type StoredEntry } from './objects.ts';
+import type { Repository, ResolvedRevision, Tree, TreeEntry } from './types.ts';
+
+const MAX_SYMLINKS = 40;
+/** The id of what exists only in the overlay. */
+const UNSTORED = '';
+
+function outside(path: string): Problem {
+  return new Problem(
+    'forbidden',
+    `${path} leads outside the repository, where Thaw neither reads nor writes. Point it at a file in the repository.`,
+  );
+}
+
+/** Joins paths into one from the repository's root, which is ''. */
+export function repositoryPath(...parts: string[]): string {
+  const path = posix.join('.', ...parts).replace(/\/$/, '');
+  if (path === '..' || path.startsWith('../')) throw outside(parts.filter(Boolean).join('/'));
+  return path === '.' ? '' : path;
+}
+
+/** PowerShell's `>` writes UTF-16, and Argo CD reads it. */
+export function decode(bytes: Buffer): string {
+  const isUtf16 = ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
+  return iconv.decode(bytes, isUtf16 ? 'utf-16' : 'utf8', { stripBOM: false });
+}
+
+export function openTree(
+  repository: Repository,
+  cache: Cache,
+  revision: ResolvedRevision,
+  overlay: Tree['overlay'] = new Map(),
+): Tree {
+  const { commit } = revision;
+  const root: StoredEntry = { path: '', type: 'directory', id: commit, size: 0 };
+
+  /** A directory's entries by their path from it, the overlay included. */
+  async function entriesOf(directory: StoredEntry, recursive: boolean): Promise<StoredEntry[]> {
+    const prefix = directory.path && `${directory.path}/`;
+    const stored = directory.id === UNSTORED ? [] : await listStored(cache, commit, directory.id, recursive);
+    const edited = [...overlay].filter(([path]) => path.startsWith(prefix));
+    if (edited.length === 0) return stored;
+    const entries = new Map(stored.map((entry) => [entry.path, entry]));
+    for (const [fullPath, text] of edited) {
+      const path = fullPath.slice(prefix.length);
+      const [child = ''] = path.split('/');
+      if (recursive || child === path) {
+        if (text === null) entries.delete(path);
+        else entries.set(path, { path, type: 'file', id: UNSTORED, size: 0 });
+      } else if (text !== null && !entries.has(child)) {
+        entries.set(child, { path: child, type: 'directory', id: UNSTORED, size: 0 });
+      }
+    }
+    return [...entries.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  async function locate(path: string): Promise<StoredEntry | null> {
+    const pending = repositoryPath(path).split('/');
+    const trail = [root];
+    let links = 0;
+    for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
+      if (name === '' || name === '.') continue;
+      if (name === '..') {
+        if (trail.pop() === root) throw outside(path);
+        continue;
+      }
+      const parent = trail.at(-1) ?? root;
+      if (parent.type === 'submodule') throw inSubmodule(parent);
+      const child = parent.type === 'directory' && (await childrenOf(parent)).get(name);
+      if (!child) return null;
+      if (child.type !== 'symlink') {
+        trail.push({ ...child, path: posix.join(parent.path, name) });
+        continue;
+      }
+      if ((links += 1) > MAX_SYMLINKS)
+        throw new Problem('invalid', `${path} is a loop of symlinks. Point it at a file.`);
+      const target = String((await readStored(cache, commit, [child])).get(child.id));
+      if (target.startsWith('/')) throw outside(path);
+      pending.unshift(...target.split('/'));
+    }
+    return trail.at(-1) ?? root;
+  }
+
+  const children = new Map<string, Map<string, StoredEntry>>();
+  async function childrenOf(directory: StoredEntry): Promise<Map<string, StoredEntry>> {
+    const known =
+      children.get(directory.path) ??
+      new Map((await entriesOf(directory, false)).map((entry) => [entry.path, entry]));
+    children.set(directory.path, known);
+    return known;
+  }
+
+  async function readBytes(paths: readonly string[]): Promise<Map<string, Buffer>> {
+    const files = new Map<string, StoredEntry>();
+    for (const path of paths) {
+      const entry = listed.get(path) ?? (await locate(path));
+      if (entry?.type === 'file') files.set(path, entry);
+    }
+    const stored = await readStored(
+      cache,
+      commit,
+      [...files.values()].filter(({ id }) => id !== UNSTORED),
+    );
+    return new Map(
+      [...files].map(([path, file]) => [
+        path,
+        stored.get(file.id) ?? Buffer.from(overlay.get(file.path) ?? ''),
+      ]),
+    );
+  }
+
+  /** Files that `list` has seen, so that reading them needs no walk. */
+  const listed = new Map<string, StoredEntry>();
+
+  return {
+    repository,
+    ...revision,
+    overlay,
+    readBytes,
+    async read(path) {
+      const bytes = (await readBytes([path])).get(path);
+      return bytes ? decode(bytes) : null;
+    },
+    async stat(path) {
+      const entry = await locate(path);
+      return entry && { path: entry.path, type: entry.type };
+    },
+    async list(path, { recursive = false } = {}) {
+      const directory = await locate(path);
+      if (directory?.type === 'submodule') throw inSubmodule(directory);
+      if (directory?.type !== 'directory') return [];
+      return (await entriesOf(directory, recursive)).map((stored) => {
+        const entry = { ...stored, path: posix.join(directory.path, stored.path) };
+        if (entry.type === 'file') listed.set(entry.path, entry);
+        return { path: entry.path, type: entry.type };
+      });
+    },
+    withFile: (path, text) =>
+      openTree(repository, cache, revision, new Map(overlay).set(repositoryPath(path), text)),
+  };
+}
+
+export function inSubmodule({ path }: TreeEntry): Problem {
+  return new Problem(
+    'invalid',
+    `${path} is a Git submodule, which Thaw does not read. Name its repository as a source instead.`,
+  );
+}

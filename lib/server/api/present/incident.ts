@@ -1,0 +1,71 @@
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { placeOfIncident, teamsOf } from '#lib/server/auth/scope.ts';
+import { staleness } from '#lib/workflows/connections/stale.ts';
+import { summaryOf } from '#lib/workflows/incidents/summary.ts';
+import { isUnresolved, type ListedIncident, type TracedField } from '#lib/workflows/incidents/types.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { rootCausesOf } from '#lib/workflows/triage/inbox.ts';
+import { sharedPullRequest } from '#lib/workflows/triage/siblings.ts';
+import type { IncidentBody } from '../schemas/incident.ts';
+import { presentOwner } from './owner.ts';
+
+/** Looks up, once for all of `incidents`, what they do not hold themselves. */
+export async function incidentPresenter(
+  runtime: Runtime,
+  reader: Principal,
+  incidents: ListedIncident[],
+): Promise<(incident: ListedIncident) => IncidentBody> {
+  const { db, settings } = runtime;
+  const planIds = incidents.flatMap(({ followedPlanId }) => followedPlanId ?? []);
+  const [isStale, rootCauses, plans] = await Promise.all([
+    staleness(db),
+    rootCausesOf(
+      db,
+      reader.scope,
+      incidents.map(({ id }) => id),
+    ),
+    planIds.length > 0
+      ? db.plan.findMany({ where: { id: { in: planIds } }, select: { id: true, steps: true } })
+      : [],
+  ]);
+  const pullRequests = new Map(plans.map((plan) => [plan.id, sharedPullRequest(plan)]));
+  return (incident) => {
+    const { id, status, cause, hint, message, reportedFields, revisions, owner } = incident;
+    const { cluster, group, kind, namespace, name } = incident;
+    const { state, basis, notes, at } = incident.diagnosis;
+    return {
+      id,
+      status,
+      cause,
+      summary: summaryOf(incident),
+      hint,
+      message,
+      requested: incident.wanted !== null,
+      owner: presentOwner(runtime, owner),
+      resource: { cluster, group, kind, namespace, name },
+      reportedFields,
+      fields: incident.fields.map((field) => presentField(runtime, field)),
+      diagnosis: { state, basis, notes, at },
+      revisions,
+      stale: isUnresolved(incident) && isStale(owner),
+      teams: teamsOf(settings, placeOfIncident(incident)).filter((team) => reader.teams.includes(team)),
+      assignee: incident.assignee,
+      snoozedUntil: (isUnresolved(incident) && incident.snoozedUntil?.toISOString()) || null,
+      dismissedFor: incident.dismissedFor,
+      rootCause: rootCauses.get(id) ?? null,
+      follows: pullRequests.get(incident.followedPlanId ?? '') ?? null,
+      openedAt: incident.openedAt.toISOString(),
+      lastSeenAt: incident.lastSeenAt.toISOString(),
+      resolvedAt: incident.resolvedAt?.toISOString() ?? null,
+    };
+  };
+}
+
+function presentField({ forges }: Runtime, field: TracedField): IncidentBody['fields'][number] {
+  if (!field.origin) return { ...field, origin: null };
+  const { revision, ...origin } = field.origin;
+  const project = forges.project(origin.repository);
+  const commitUrl = project?.commitUrl(origin.commit) ?? null;
+  const fileUrl = project?.fileUrl(revision, origin.file, origin.line) ?? null;
+  return { ...field, origin: { ...origin, commitUrl, fileUrl } };
+}

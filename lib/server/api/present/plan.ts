@@ -1,0 +1,69 @@
+import { repositoryKey } from '#lib/clients/git/url.ts';
+import { describeOwner } from '#lib/owners/id.ts';
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { ownersIn } from '#lib/server/auth/visible.ts';
+import type { Database } from '#lib/store/db/client.ts';
+import type { Plan } from '#lib/store/db/generated/client.ts';
+import { possiblyReached } from '#lib/workflows/plans/reach.ts';
+import { diffOf, needsAcknowledgement, type Step } from '#lib/workflows/plans/types.ts';
+import type { PlanBody } from '../schemas/plan.ts';
+
+export async function presentPlan(db: Database, principal: Principal, plan: Plan): Promise<PlanBody> {
+  const isSeen = await seenOwners(db, principal, plan);
+  const { id, incidentId, remedy, title, answers, status, risk, problem, waitingFor, createdBy } = plan;
+  return {
+    id,
+    incidentId,
+    remedy,
+    title,
+    answers,
+    status,
+    risk,
+    problem,
+    needsAcknowledgement: needsAcknowledgement(plan),
+    waitingFor,
+    createdBy,
+    createdAt: plan.createdAt.toISOString(),
+    steps: plan.steps.map((step) => presentStep(step, isSeen)),
+  };
+}
+
+/** Tells whether a line of `alsoReaches` names an owner in the principal's scope. */
+async function seenOwners(
+  db: Database,
+  { scope }: Principal,
+  { steps }: Plan,
+): Promise<(line: string) => boolean> {
+  if (scope === 'all' || steps.every(({ alsoReaches }) => alsoReaches.length === 0)) return () => true;
+  const hasSome = steps.flatMap(({ targets }) => targets.map(({ repository }) => repositoryKey(repository)));
+  const owners = await db.owner.findMany({
+    where: { repositories: { hasSome }, AND: ownersIn(scope) },
+    omit: { sources: true },
+  });
+  const lines = new Set(owners.flatMap((owner) => [describeOwner(owner), possiblyReached(owner)]));
+  return (line) => lines.has(line);
+}
+
+function presentStep(step: Step, isSeen: (line: string) => boolean): PlanBody['steps'][number] {
+  const { state, proof, notes, manualPatch, reachChecks = [] } = step;
+  const alsoReaches = step.alsoReaches.filter(isSeen);
+  const { title, purpose, description, undo } = step.spec;
+  const pullRequests = step.targets.flatMap(({ repository, pullRequest: pull }) =>
+    pull ? [{ number: pull.number, url: pull.url, state: pull.state, repository }] : [],
+  );
+  return {
+    title,
+    purpose,
+    description,
+    undo,
+    state,
+    diff: diffOf(step),
+    proof: { ...proof, checks: [...proof.checks, ...reachChecks.filter(({ title }) => isSeen(title))] },
+    notes,
+    manualPatch,
+    alsoReaches,
+    alsoReachesUnseen: step.alsoReaches.length - alsoReaches.length,
+    pullRequest: pullRequests[0] ?? null,
+    pullRequests,
+  };
+}

@@ -1,0 +1,84 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import type { Principal, Role } from '#lib/server/auth/principal.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { authorise } from './authorise.ts';
+import { parse, readJson } from './input.ts';
+
+const DEFAULT_BODY_LIMIT = 64 * 1024;
+
+/** The `response` of a route that sends a browser on. */
+export const REDIRECT = 'redirect';
+
+interface Description<Query, Body, Result> {
+  method: 'get' | 'post' | 'delete';
+  /** Below /api/v1. A parameter is always `{id}`. */
+  path: string;
+  summary: string;
+  query?: z.ZodType<Query> & z.ZodObject;
+  body?: z.ZodType<Body>;
+  /** In bytes. */
+  bodyLimit?: number;
+  /** The schema of a JSON answer, or the media types of any other, with commas between them. */
+  response: z.ZodType<Result> | string;
+}
+
+interface Call<Query, Body> {
+  runtime: Runtime;
+  id: string;
+  query: Query;
+  body: Body;
+  http: Context;
+}
+
+type Answer<Result> = NoInfer<Result> | Response | Promise<NoInfer<Result> | Response>;
+
+export interface Route extends Description<unknown, unknown, unknown> {
+  role: Role | 'anyone';
+  handle(runtime: Runtime, http: Context): Promise<Response>;
+}
+
+/** A route that authorises for itself, before it reads anything else of the request. */
+export function route<Query = undefined, Body = undefined, Result = never>(
+  description: Description<Query, Body, Result> & { role: Role },
+  answer: (call: Call<Query, Body> & { principal: Principal }) => Answer<Result>,
+): Route {
+  return {
+    ...description,
+    async handle(runtime, http) {
+      const principal = await authorise(runtime, http, description.role);
+      return respond(http, await answer({ ...(await readCall(description, runtime, http)), principal }));
+    },
+  };
+}
+
+/** A route that must work without a sign-in. */
+export function openRoute<Query = undefined, Body = undefined, Result = never>(
+  description: Description<Query, Body, Result>,
+  answer: (call: Call<Query, Body>) => Answer<Result>,
+): Route {
+  return {
+    ...description,
+    role: 'anyone',
+    handle: async (runtime, http) => respond(http, await answer(await readCall(description, runtime, http))),
+  };
+}
+
+async function readCall<Query, Body>(
+  { query, body, bodyLimit = DEFAULT_BODY_LIMIT }: Description<Query, Body, unknown>,
+  runtime: Runtime,
+  http: Context,
+): Promise<Call<Query, Body>> {
+  const given = Object.fromEntries(Object.entries(http.req.query()).filter(([, value]) => value !== ''));
+  return {
+    runtime,
+    http,
+    id: parse(z.string().regex(/^[^\0]{0,200}$/), http.req.param('id') ?? '', 'id'),
+    query: (query && parse(query, given, 'query')) as Query,
+    body: (body && parse(body, await readJson(http.req.raw, bodyLimit), 'body')) as Body,
+  };
+}
+
+function respond(http: Context, result: unknown): Response {
+  return result instanceof Response ? result : http.json(result);
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { loadVisibleIncident } from '#lib/server/auth/visible.ts';
+import { offersOf } from '#lib/workflows/incidents/offers.ts';
+import { diagnoseAgain } from '#lib/workflows/incidents/recheck.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { filterFor } from '#lib/workflows/triage/filter.ts';
+import { listIncidents } from '#lib/workflows/triage/inbox.ts';
+import { ageCursorSchema, pageOf, readCursor, sliceOf } from '../paging.ts';
+import { incidentPresenter } from '../present/incident.ts';
+import { remembered } from '../remembered.ts';
+import { type Route, route } from '../route.ts';
+import {
+  type IncidentBody,
+  incidentListSchema,
+  incidentQuerySchema,
+  incidentSchema,
+  timelineEventSchema,
+} from '../schemas/incident.ts';
+import { listSchema, pageQuerySchema } from '../schemas/list.ts';
+import { remedyQuerySchema, remedySchema } from '../schemas/remedy.ts';
+
+async function readIncident(runtime: Runtime, reader: Principal, id: string): Promise<IncidentBody> {
+  const incident = await loadVisibleIncident(runtime.db, reader, id);
+  return (await incidentPresenter(runtime, reader, [incident]))(incident);
+}
+
+async function readInbox(
+  runtime: Runtime,
+  reader: Principal,
+  query: z.infer<typeof incidentQuerySchema>,
+): Promise<z.infer<typeof incidentListSchema>> {
+  const filter = filterFor(runtime.settings, reader, query);
+  const after = readCursor(ageCursorSchema, query.cursor);
+  const { rows, total, totalIsCapped } = await listIncidents(runtime.db, filter, query.limit + 1, after);
+  const present = await incidentPresenter(runtime, reader, rows);
+  return {
+    ...pageOf({ rows, total, limit: query.limit }, ({ openedAt, id }) => [openedAt, id], present),
+    ...(totalIsCapped && { totalIsCapped }),
+  };
+}
+
+export const incidentRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/incidents',
+      summary: 'List incidents, newest first',
+      role: 'viewer',
+      query: incidentQuerySchema,
+      response: incidentListSchema,
+    },
+    ({ runtime, principal, query }) =>
+      remembered(runtime.db, [principal, query], () => readInbox(runtime, principal, query)),
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/incidents/{id}',
+      summary: 'Read an incident',
+      role: 'viewer',
+      response: incidentSchema,
+    },
+    ({ runtime, principal, id }) => readIncident(runtime, principal, id),
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/incidents/{id}/timeline',
+      summary: 'List what happened to an incident, oldest first',
+      role: 'viewer',
+      query: pageQuerySchema,
+      response: listSchema(timelineEventSchema),
+    },
+    async ({ runtime: { db }, principal, id, query: { limit, cursor } }) => {
+      const where = { incidentId: (await loadVisibleIncident(db, principal, id)).id };
+      const later = { id: { gt: readCursor(z.int(), cursor) ?? 0 } };
+      const [rows, total] = await Promise.all([
+        db.timelineEvent.findMany({ where: { ...where, ...later }, orderBy: { id: 'asc' }, take: limit + 1 }),
+        db.timelineEvent.count({ where }),
+      ]);
+      return pageOf(
+        { rows, total, limit },
+        (event) => Number(event.id),
+        ({ id: eventId, at, actor, action, text, url }) => ({
+          id: String(eventId),
+          at: at.toISOString(),
+          actor,
+          action,
+          text,
+          url,
+        }),
+      );
+    },
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/incidents/{id}/remedies',
+      summary:
+        'List every remedy, with its risk or why it does not apply. Empty until the first diagnosis ends.',
+      role: 'viewer',
+      query: remedyQuerySchema,
+      response: listSchema(remedySchema),
+    },
+    async ({ runtime, principal, id, query }) =>
+      sliceOf(
+        offersOf(await loadVisibleIncident(runtime.db, principal, id), { [query.intent]: true }),
+        query,
+      ),
+  ),
+  route(
+    {
+      method: 'post',
+      path: '/incidents/{id}/diagnose',
+      summary: 'Diagnose an incident again',
+      role: 'operator',
+      response: incidentSchema,
+    },
+    async ({ runtime, id, principal }) => {
+      await diagnoseAgain(runtime, principal.actor, await loadVisibleIncident(runtime.db, principal, id));
+      return readIncident(runtime, principal, id);
+    },
+  ),
+];

@@ -1,0 +1,19 @@
+import { scopesOf } from '#lib/server/auth/scope.ts';
+import { overviewOf } from '#lib/workflows/overview/overview.ts';
+import { type Route, route } from '../route.ts';
+import { overviewQuerySchema, overviewSchema } from '../schemas/overview.ts';
+
+export const overviewRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/overview',
+      summary: 'Sum up the failures of the last days',
+      role: 'viewer',
+      query: overviewQuerySchema,
+      response: overviewSchema,
+    },
+    ({ runtime, principal, query }) =>
+      overviewOf(runtime.db, scopesOf(runtime.settings, principal, query.team), query.days),
+  ),
+];

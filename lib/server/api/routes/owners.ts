@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
+import { parsePath } from '#lib/base/kube/path.ts';
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { covers, placeOfIncident } from '#lib/server/auth/scope.ts';
+import { escapeLike, loadVisibleOwner, ownersIn } from '#lib/server/auth/visible.ts';
+import type { Owner } from '#lib/store/db/generated/client.ts';
+import { requestChange } from '#lib/workflows/incidents/change-request.ts';
+import { ownedObjects } from '#lib/workflows/incidents/owned-objects.ts';
+import { parse } from '../input.ts';
+import { pageOf, readCursor, sliceOf } from '../paging.ts';
+import { presentOwner } from '../present/owner.ts';
+import { type Route, route } from '../route.ts';
+import { listSchema, pageQuerySchema } from '../schemas/list.ts';
+import {
+  changeRequestSchema,
+  changeVerdictSchema,
+  ownedObjectSchema,
+  ownerQuerySchema,
+  ownerSchema,
+} from '../schemas/owner.ts';
+import { textSchema } from '../schemas/values.ts';
+
+/** An owner can deploy beyond the namespace by which someone sees it. */
+function seesObject({ scope }: Principal, owner: Owner, { namespace }: ObjectRef): boolean {
+  return covers(scope, placeOfIncident({ cluster: owner.toCluster, namespace, owner }));
+}
+
+export const ownerRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/owners',
+      summary: 'List the owners that Thaw sees, by name',
+      role: 'viewer',
+      query: ownerQuerySchema,
+      response: listSchema(ownerSchema),
+    },
+    async ({ runtime, principal, query: { q, limit, cursor } }) => {
+      const named = { contains: q && escapeLike(q.trim()), mode: 'insensitive' } as const;
+      const where = { goneAt: null, name: named, AND: ownersIn(principal.scope) };
+      const after = readCursor(z.tuple([textSchema(253), textSchema(100)]), cursor);
+      const later = after && { OR: [{ name: { gt: after[0] } }, { name: after[0], id: { gt: after[1] } }] };
+      const [rows, total] = await Promise.all([
+        runtime.db.owner.findMany({
+          where: { ...where, ...later },
+          orderBy: [{ name: 'asc' }, { id: 'asc' }],
+          take: limit + 1,
+        }),
+        runtime.db.owner.count({ where }),
+      ]);
+      return pageOf(
+        { rows, total, limit },
+        ({ name, id }) => [name, id],
+        (owner) => presentOwner(runtime, owner),
+      );
+    },
+  ),
+  route(
+    { method: 'get', path: '/owners/{id}', summary: 'Read an owner', role: 'viewer', response: ownerSchema },
+    async ({ runtime, principal, id }) =>
+      presentOwner(runtime, await loadVisibleOwner(runtime.db, principal, id)),
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/owners/{id}/objects',
+      summary: 'Render an owner, and list its objects',
+      role: 'viewer',
+      query: pageQuerySchema,
+      response: listSchema(ownedObjectSchema),
+    },
+    async ({ runtime, principal, id, query }) => {
+      const owner = await loadVisibleOwner(runtime.db, principal, id);
+      const objects = await ownedObjects(runtime, owner);
+      return sliceOf(
+        objects.filter((object) => seesObject(principal, owner, object)),
+        query,
+      );
+    },
+  ),
+  route(
+    {
+      method: 'post',
+      path: '/owners/{id}/changes',
+      summary: 'Dry-run a change to one field. An immutable one becomes an incident, which has remedies.',
+      role: 'operator',
+      body: changeRequestSchema,
+      response: changeVerdictSchema,
+    },
+    async ({ runtime, principal, id, body }) => {
+      const owner = await loadVisibleOwner(runtime.db, principal, id);
+      if (!seesObject(principal, owner, body.object)) {
+        throw new Problem(
+          'forbidden',
+          "That object is outside your teams' scope. Ask its team, or an admin.",
+        );
+      }
+      const value = parse(z.json(), body.value, 'value');
+      const wanted = { path: parsePath(body.path), ...(value !== null && { value }) };
+      return requestChange(runtime, principal.actor, owner, body.object, wanted);
+    },
+  ),
+];

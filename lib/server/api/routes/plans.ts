@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { loadVisibleIncident, loadVisiblePlan } from '#lib/server/auth/visible.ts';
+import { abandonPlan } from '#lib/workflows/plans/abandon.ts';
+import { createPlan } from '#lib/workflows/plans/create.ts';
+import { openPlan } from '#lib/workflows/plans/open.ts';
+import { patchOf } from '#lib/workflows/plans/patch.ts';
+import { sliceOf } from '../paging.ts';
+import { presentPlan } from '../present/plan.ts';
+import { type Route, route } from '../route.ts';
+import { listSchema, pageQuerySchema } from '../schemas/list.ts';
+import { createdPlanSchema, newPlanSchema, openPlanSchema, planSchema } from '../schemas/plan.ts';
+
+export const planRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/incidents/{id}/plans',
+      summary: "List an incident's plans, newest first",
+      role: 'viewer',
+      query: pageQuerySchema,
+      response: listSchema(planSchema),
+    },
+    async ({ runtime: { db }, principal, id, query }) => {
+      const where = { incidentId: (await loadVisibleIncident(db, principal, id)).id };
+      const page = sliceOf(await db.plan.findMany({ where, orderBy: { createdAt: 'desc' } }), query);
+      return {
+        ...page,
+        items: await Promise.all(page.items.map((plan) => presentPlan(db, principal, plan))),
+      };
+    },
+  ),
+  route(
+    {
+      method: 'post',
+      path: '/incidents/{id}/plans',
+      summary: 'Make a plan from a remedy, and start proving it',
+      role: 'operator',
+      body: newPlanSchema,
+      response: createdPlanSchema,
+    },
+    async ({ runtime, principal, id, body }) => {
+      await loadVisibleIncident(runtime.db, principal, id);
+      return createPlan(runtime, principal.actor, id, body);
+    },
+  ),
+  route(
+    { method: 'get', path: '/plans/{id}', summary: 'Read a plan', role: 'viewer', response: planSchema },
+    async ({ runtime: { db }, principal, id }) =>
+      presentPlan(db, principal, await loadVisiblePlan(db, principal, id)),
+  ),
+  route(
+    {
+      method: 'post',
+      path: '/plans/{id}/open',
+      summary:
+        "Prove a plan once more and open its first step's pull request. Asking again opens no second one.",
+      role: 'operator',
+      body: openPlanSchema,
+      response: planSchema,
+    },
+    async ({ runtime, principal, id, body }) => {
+      await loadVisiblePlan(runtime.db, principal, id);
+      return presentPlan(
+        runtime.db,
+        principal,
+        await openPlan(runtime, principal.actor, id, body.acknowledge),
+      );
+    },
+  ),
+  route(
+    {
+      method: 'post',
+      path: '/plans/{id}/abandon',
+      summary: 'Give a plan up, and close its open pull request',
+      role: 'operator',
+      response: planSchema,
+    },
+    async ({ runtime, principal, id }) => {
+      await loadVisiblePlan(runtime.db, principal, id);
+      return presentPlan(runtime.db, principal, await abandonPlan(runtime, principal.actor, id));
+    },
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/plans/{id}/patch',
+      summary: 'Download a step as a patch for `git apply`',
+      role: 'viewer',
+      query: z.object({ step: z.coerce.number().int().min(1).default(1) }),
+      response: 'text/x-diff',
+    },
+    async ({ runtime, principal, id, query: { step }, http }) => {
+      const plan = await loadVisiblePlan(runtime.db, principal, id);
+      return http.body(patchOf(plan, step - 1), 200, {
+        'content-type': 'text/x-diff; charset=utf-8',
+        'content-disposition': `attachment; filename="thaw-${plan.remedy}-${step}.patch"`,
+      });
+    },
+  ),
+];

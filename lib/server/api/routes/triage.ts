@@ -1,0 +1,71 @@
+import { toolNamed } from '#lib/owners/registry.ts';
+import { loadVisibleIncident } from '#lib/server/auth/visible.ts';
+import { earlierFixes, hasHeld } from '#lib/workflows/triage/earlier-fixes.ts';
+import { filterFor } from '#lib/workflows/triage/filter.ts';
+import { listFacetValues } from '#lib/workflows/triage/inbox.ts';
+import { sharedPullRequest } from '#lib/workflows/triage/siblings.ts';
+import { triage } from '#lib/workflows/triage/triage.ts';
+import { sliceOf } from '../paging.ts';
+import { type Route, route } from '../route.ts';
+import { incidentQuerySchema } from '../schemas/incident.ts';
+import { listSchema, pageQuerySchema } from '../schemas/list.ts';
+import { earlierFixSchema, facetValueSchema, triageOutcomeSchema, triageSchema } from '../schemas/triage.ts';
+
+export const triageRoutes: Route[] = [
+  route(
+    {
+      method: 'post',
+      path: '/triage',
+      summary: 'Assign, acknowledge, snooze, dismiss, reopen or comment on incidents',
+      role: 'operator',
+      body: triageSchema,
+      response: triageOutcomeSchema,
+    },
+    ({ runtime, principal, body }) => triage(runtime, principal, body.ids, body),
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/triage/facets',
+      summary: 'List the values that the matching incidents can be filtered by',
+      role: 'viewer',
+      query: incidentQuerySchema,
+      response: listSchema(facetValueSchema),
+    },
+    async ({ runtime, principal, query }) => {
+      const values = await listFacetValues(runtime.db, filterFor(runtime.settings, principal, query));
+      return sliceOf(
+        values.map((one) => ({
+          ...one,
+          label: one.facet === 'tool' ? toolNamed(one.value).label : one.value,
+        })),
+        query,
+      );
+    },
+  ),
+  route(
+    {
+      method: 'get',
+      path: '/incidents/{id}/earlier-fixes',
+      summary: 'List how the same failure was fixed before, newest first',
+      role: 'viewer',
+      query: pageQuerySchema,
+      response: listSchema(earlierFixSchema),
+    },
+    async ({ runtime: { db }, principal, id, query }) => {
+      const plans = await earlierFixes(db, principal.scope, await loadVisibleIncident(db, principal, id));
+      const fixes = plans.map((plan) => ({
+        planId: plan.id,
+        incidentId: plan.incidentId,
+        owner: plan.incident.owner.name,
+        remedy: plan.remedy,
+        title: plan.title,
+        by: plan.createdBy,
+        at: plan.progressedAt.toISOString(),
+        held: hasHeld(plan),
+        pullRequest: sharedPullRequest(plan),
+      }));
+      return sliceOf(fixes, query);
+    },
+  ),
+];

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { WEBHOOK_LIMIT_BYTES } from '#lib/clients/forges/webhook.ts';
+import { heed } from '#lib/workflows/checks/server/poll.ts';
+import { readBytes } from '../input.ts';
+import { openRoute, type Route } from '../route.ts';
+
+export const webhookRoutes: Route[] = [
+  openRoute(
+    {
+      method: 'post',
+      path: '/webhooks',
+      summary: "Take a forge's signed pull request or push event, and check at once",
+      response: z.object({ heeded: z.boolean() }),
+    },
+    async ({ runtime, http }) => {
+      const request = http.req.raw;
+      const body = await readBytes(request, WEBHOOK_LIMIT_BYTES);
+      const event = runtime.forges.readWebhook({ headers: request.headers, body });
+      if (event) await heed(runtime, event);
+      return { heeded: event !== null };
+    },
+  ),
+];

@@ -1,0 +1,75 @@
+import type { ObjectType } from '#lib/base/kube/object.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import { OWNER_TOOLS } from '#lib/owners/registry.ts';
+import type { Outcome } from '#lib/workflows/connections/probe.ts';
+
+const core = (kind: string): ObjectType => ({ group: '', kind });
+const apps = (kind: string): ObjectType => ({ group: 'apps', kind });
+const USUALLY_BLOCKED = [
+  apps('Deployment'),
+  apps('StatefulSet'),
+  { group: 'batch', kind: 'Job' },
+  core('Service'),
+  core('PersistentVolumeClaim'),
+];
+
+interface Need {
+  verbs: string[];
+  types: ObjectType[];
+  /** What is lost without it. */
+  without: string;
+}
+
+const HELPFUL: Need[] = [
+  { verbs: ['get'], types: USUALLY_BLOCKED, without: 'they cannot be diagnosed' },
+  {
+    verbs: ['patch', 'create'],
+    types: USUALLY_BLOCKED,
+    without: 'there are no dry-runs, so diagnoses are inferred',
+  },
+  {
+    verbs: ['list'],
+    types: [core('Pod'), core('PersistentVolumeClaim'), { group: 'storage.k8s.io', kind: 'StorageClass' }],
+    without: 'data loss cannot be ruled out',
+  },
+  { verbs: ['get'], types: [core('PersistentVolume')], without: 'data loss cannot be ruled out' },
+  {
+    verbs: ['get'],
+    types: [core('Secret')],
+    without: 'Secrets, and values kept in them, cannot be diagnosed',
+  },
+];
+
+export async function rightsOn(cluster: Cluster): Promise<Outcome> {
+  const served = await cluster.resources();
+  const owners = OWNER_TOOLS.flatMap(({ kinds }) => kinds).filter((type) =>
+    served.some(({ group, kind }) => group === type.group && kind === type.kind),
+  );
+  const watching = { verbs: ['get', 'list', 'watch'], types: owners, without: 'their failures are not seen' };
+  const [essential, ...others] = await Promise.all(
+    [watching, ...HELPFUL].map((need) => lacking(cluster, need)),
+  );
+  const missing = [essential, ...others].filter(Boolean);
+  const found =
+    owners.length > 0
+      ? `Owners here: ${owners.map(({ kind }) => kind).join(', ')}.`
+      : 'No deployment tool is installed here.';
+  return {
+    state: essential ? 'failed' : missing.length > 0 ? 'limited' : 'ok',
+    detail: [found, ...missing].join(' '),
+  };
+}
+
+async function lacking(cluster: Cluster, { verbs, types, without }: Need): Promise<string | null> {
+  const namespaces = cluster.namespaces.length > 0 ? cluster.namespaces : [undefined];
+  const asked = types.flatMap((type) =>
+    verbs.flatMap((verb) => namespaces.map((namespace) => ({ type, verb, namespace }))),
+  );
+  const allowed = await Promise.all(
+    asked.map(({ verb, type, namespace }) => cluster.can(verb, type, namespace)),
+  );
+  const refused = asked.filter((_question, at) => !allowed[at]);
+  if (refused.length === 0) return null;
+  const distinct = (words: string[]): string => [...new Set(words)].join(', ');
+  return `Grant ${distinct(refused.map(({ verb }) => verb))} on ${distinct(refused.map(({ type }) => type.kind))}, or ${without}.`;
+}

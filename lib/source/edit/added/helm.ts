@@ -1,0 +1,59 @@
+import { posix } from 'node:path';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import { formatPath, getAt } from '#lib/base/kube/path.ts';
+import { printObjects } from '#lib/base/yaml/print.ts';
+import type { HelmSource } from '#lib/source/render/recipe.ts';
+import { openChart } from '#lib/source/trace/helm/chart.ts';
+import { readValues } from '#lib/source/trace/helm/values.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { editFile, type Draft } from '../draft.ts';
+import { setValues } from '../helm/set-values.ts';
+import { verbatim } from '../helm/template.ts';
+import { stemOf } from './mark.ts';
+
+/** Keys under which charts take whole objects. */
+const EXTRA_OBJECTS = /\.Values\.((?:extra|additional)(?:Objects|Deploy|Manifests|Resources|Templates))\b/g;
+
+/** A template that only this release renders, or for somebody else's chart a key such as `extraObjects`. */
+export async function* intoChart(
+  snapshot: Snapshot,
+  source: HelmSource,
+  name: string,
+  objects: KubeObject[],
+): AsyncIterable<Draft> {
+  const { chart, releaseName, namespace } = source;
+  const tree = chart.in === 'git' ? await snapshot.tree(chart.git) : null;
+  const asTemplate = async function* (): AsyncIterable<Draft> {
+    if (!tree || chart.in !== 'git') return;
+    const inNamespace = namespace === null ? '' : ` (eq .Release.Namespace ${JSON.stringify(namespace)})`;
+    const text = `{{- if and (eq .Release.Name ${JSON.stringify(releaseName.value)})${inNamespace} }}\n${verbatim(printObjects(objects))}{{- end }}\n`;
+    yield {
+      snapshot: await editFile(
+        snapshot,
+        tree,
+        posix.join(chart.path, 'templates', `${stemOf(name)}.yaml`),
+        () => text,
+      ),
+      notes: [],
+    };
+  };
+  if (tree?.branch) yield* asTemplate();
+
+  const opened = await openChart(snapshot, source);
+  const values = await readValues(snapshot, source, opened);
+  for (const { directory, scope } of opened.parts.toReversed()) {
+    const templates = [...opened.files].filter(([file]) => file.startsWith(`${directory}templates/`));
+    for (const key of new Set(
+      templates.flatMap(([, text]) => [...text.matchAll(EXTRA_OBJECTS)].map(([, found = '']) => found)),
+    )) {
+      const path = [...scope, key];
+      const present = getAt(values.merged, path) ?? [];
+      const assignments = Array.isArray(present)
+        ? [{ path, value: [...present, ...objects] }]
+        : objects.map((value, index) => ({ path: [...path, `${stemOf(name)}-${index + 1}`], value }));
+      const notes = [`The objects are added under the chart's values key ${formatPath(path)}.`];
+      yield { snapshot: await setValues({ snapshot, source, values }, assignments), notes };
+    }
+  }
+  if (!tree?.branch) yield* asTemplate();
+}

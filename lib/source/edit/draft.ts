@@ -1,0 +1,100 @@
+import { isUtf8 } from 'node:buffer';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import { assignValue, assignYaml } from '#lib/base/yaml/assign.ts';
+import type { Tree } from '#lib/clients/git/types.ts';
+import type { Spot } from '#lib/source/trace/spot.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { treeKey } from '#lib/source/workspace/trees.ts';
+import { withLineEndsOf } from './line-ends.ts';
+
+/** Edits in the making. A changed owner is only in memory until `applyChange` writes it into its definition. */
+export interface Draft {
+  snapshot: Snapshot;
+  notes: string[];
+  broad?: true;
+}
+
+/** One way to reach a goal, as drafts to be tried. They are made one by one, since making one may cost a render. */
+export type Way = () => AsyncIterable<Draft>;
+
+/** Lets the drafts of several ways compete. */
+export function either(...ways: Way[]): Way {
+  return async function* () {
+    for (const way of ways) yield* way();
+  };
+}
+
+/** A change that cannot be made. `applyChange` turns it into an outcome. */
+export class Impossible extends Problem {
+  readonly patch: string | undefined;
+
+  constructor(reason: string, patch?: string) {
+    super('conflict', reason);
+    this.patch = patch;
+  }
+}
+
+type Prune = (path: Path) => boolean;
+
+/** Maps and lists that mean nothing when empty, unlike `emptyDir: {}`. */
+const OPTIONAL =
+  /annotations$|^(?:labels|commonLabels|nodeSelector|syncOptions|syncPolicy|ignoreDifferences|patches|transformers|parameters|dependsOn)$/i;
+
+export function isOptional(path: Path): boolean {
+  return OPTIONAL.test(String(path.at(-1)));
+}
+
+/** Applies assignments, whose paths start at `spot`. */
+export async function write(
+  snapshot: Snapshot,
+  spot: Spot,
+  assignments: Assignment[],
+  prune: Prune = isOptional,
+): Promise<Snapshot> {
+  if (spot.in === 'elsewhere')
+    throw new Impossible(`The value is set in ${spot.description}, which is not in Git. Change it there.`);
+  if (spot.in === 'line') throw new Impossible(`${spot.file} is not YAML. Edit line ${spot.line} by hand.`);
+  const base = spot.in === 'file' ? [...(spot.holder?.path ?? []), ...spot.path] : spot.path;
+  const placed = assignments.map(({ path, value }) => ({ path: [...base, ...path], value }));
+  if (spot.in === 'owner') {
+    return snapshot.withOwner(
+      placed.reduce<Json>(
+        (owner, assignment) => assignValue(owner, assignment, prune),
+        snapshot.owner,
+      ) as KubeObject,
+    );
+  }
+  return editFile(snapshot, spot.tree, spot.file, (text) =>
+    assignYaml(text ?? '', placed, { document: spot.holder?.document, prune }),
+  );
+}
+
+/** The one way in which a file is changed. Null is a file that is not there. */
+export async function editFile(
+  snapshot: Snapshot,
+  tree: Tree,
+  file: string,
+  edit: (text: string | null) => string | null,
+): Promise<Snapshot> {
+  const latest = editedTree(snapshot, tree);
+  const bytes = (await latest.readBytes([file])).get(file);
+  if (bytes && !isUtf8(bytes))
+    throw new Impossible(`${file} is not UTF-8 text, so Thaw cannot edit it safely. Save it as UTF-8.`);
+  const text = bytes?.toString() ?? null;
+  if (text?.includes('ENC[AES256_GCM,')) {
+    throw new Impossible(
+      `${file} is encrypted with SOPS, and an edit would break its checksum. Change it with sops.`,
+    );
+  }
+  const edited = edit(text);
+  const path = (await latest.stat(file))?.path ?? file;
+  return snapshot.withTree(latest.withFile(path, text && edited ? withLineEndsOf(text, edited) : edited));
+}
+
+export function editedTree(snapshot: Snapshot, tree: Tree): Tree {
+  return snapshot.edited.get(treeKey(tree)) ?? tree;
+}

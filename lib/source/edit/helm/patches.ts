@@ -1,0 +1,32 @@
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { formatPath } from '#lib/base/kube/path.ts';
+import type { HelmField } from '#lib/source/trace/helm/field.ts';
+import { patchSetting } from '#lib/source/trace/helm/patches.ts';
+import { spotOf } from '#lib/source/trace/spot.ts';
+import { write, type Draft } from '../draft.ts';
+import { patchFor } from '../kustomize/overlay.ts';
+
+/** Changes the value in the post-renderer patch that sets the field now. */
+export async function* editedPatch(field: HelmField, { value }: Assignment): AsyncIterable<Draft> {
+  const spot = await patchSetting(field, field.source);
+  if (spot && field.value !== undefined)
+    yield { snapshot: await write(field.snapshot, spot, [{ path: [], value }]), notes: [] };
+}
+
+/** One more post-renderer patch, where the owner has such a thing. */
+export async function* newPatch(
+  { snapshot, source, rendered }: HelmField,
+  goal: Assignment,
+): AsyncIterable<Draft> {
+  if (!source.postRender) return;
+  const { object } = rendered;
+  const patch = patchFor(object, object.metadata.name, goal);
+  yield {
+    snapshot: await write(snapshot, await spotOf(snapshot, source.postRender.newPatch), [
+      { path: [], value: patch },
+    ]),
+    notes: [
+      `No values key changes just ${formatPath(goal.path)}, so a post-renderer patches it. The patch also holds for later versions of the chart.`,
+    ],
+  };
+}

@@ -1,0 +1,86 @@
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { Path } from '#lib/base/kube/path.ts';
+import type { HelmSource } from '#lib/source/render/recipe.ts';
+import { definitionOf } from '#lib/source/trace/definition.ts';
+import { textOf } from '#lib/source/trace/helm/keys.ts';
+import { holds, overrideOf, winnerOf, type Layer, type Values } from '#lib/source/trace/helm/values.ts';
+import { spotOf, type Spot } from '#lib/source/trace/spot.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { Impossible, isOptional, write } from '../draft.ts';
+
+interface Release {
+  snapshot: Snapshot;
+  source: HelmSource;
+  values: Values;
+}
+
+type WritableLayer = Layer & { spot: Spot };
+
+/** Sets each key where it wins now. A chart's default is overridden in the owner's own values. */
+export async function setValues(release: Release, assignments: Assignment[]): Promise<Snapshot> {
+  let { snapshot } = release;
+  for (const assignment of assignments) snapshot = await setValue({ ...release, snapshot }, assignment);
+  return snapshot;
+}
+
+async function setValue(release: Release, { path, value }: Assignment): Promise<Snapshot> {
+  const { values } = release;
+  const inList = path.findIndex((segment) => typeof segment === 'number');
+  const winner =
+    winnerOf(values, path) ?? (inList === -1 ? undefined : winnerOf(values, path.slice(0, inList)));
+  if (winner && isOwn(winner) && (value !== undefined || inList !== -1))
+    return writeIn(release.snapshot, winner, { path, value });
+
+  let { snapshot } = release;
+  const holders = values.layers.filter((layer) => holds(layer, path));
+  for (const layer of holders.filter(isOwn).toReversed()) snapshot = await writeIn(snapshot, layer, { path });
+  if (value === undefined && holders.every(isOwn)) return snapshot;
+  const target = await overrideLayer(release);
+  const isOnlyHolder = holders.every((layer) => layer === target || isOwn(layer));
+  const inPlace = target.type === 'chart' && isOnlyHolder && (inList === -1 || winner === target);
+  return writeIn(snapshot, target, inPlace ? { path, value } : overrideOf(values.merged, { path, value }));
+}
+
+function isOwn(layer: Layer): layer is WritableLayer {
+  return (layer.type === 'values' || layer.type === 'parameter') && layer.spot !== null;
+}
+
+/** The owner's last values in Git, else the values.yaml of a chart in Git, else the owner itself. */
+async function overrideLayer({ snapshot, source, values: { layers } }: Release): Promise<WritableLayer> {
+  const given = layers.filter(isOwn).filter(({ type }) => type === 'values');
+  const inline = given.findLast(({ spot }) => spot.in === 'owner');
+  const files = given.filter(({ spot }) => spot.in === 'file');
+  const encrypted = ({ values }: Layer): boolean => textOf(values).includes('ENC[AES256_GCM,');
+  const chart = layers.find((layer): layer is WritableLayer => layer.type === 'chart' && layer.spot !== null);
+  const isDefinedInGit = inline !== undefined && (await definitionOf(snapshot)).defining !== undefined;
+  return (
+    files.findLast((layer) => !encrypted(layer)) ??
+    (isDefinedInGit ? inline : (chart ?? inline)) ?? {
+      type: 'values',
+      scope: [],
+      values: {},
+      spot: await spotOf(snapshot, source.newValues),
+    }
+  );
+}
+
+function writeIn(
+  snapshot: Snapshot,
+  { type, spot, scope }: WritableLayer,
+  { path, value }: Assignment,
+): Promise<Snapshot> {
+  if (type !== 'parameter' || !('path' in spot)) {
+    // Templates count on the maps of the chart's own values.yaml being there.
+    const depth = 'path' in spot ? spot.path.length : 0;
+    const prune = (emptied: Path): boolean =>
+      type === 'chart' ? isOptional(emptied) : emptied.length >= depth || emptied.at(-1) === 'helm';
+    return write(snapshot, spot, [{ path: path.slice(scope.length), value }], prune);
+  }
+  if (typeof value === 'object')
+    throw new Impossible(
+      'A Helm parameter sets this key, and a parameter holds only text. Move it into values.',
+    );
+  return value === undefined
+    ? write(snapshot, { ...spot, path: spot.path.slice(0, -1) }, [{ path: [] }])
+    : write(snapshot, spot, [{ path: [], value: textOf(value) }]);
+}

@@ -1,0 +1,149 @@
+import { posix } from 'node:path';
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { Json } from '#lib/base/kube/json.ts';
+import { getAt } from '#lib/base/kube/path.ts';
+import { listAt } from '#lib/base/kube/read.ts';
+import { opened } from '#lib/base/yaml/embedded.ts';
+import { printYaml } from '#lib/base/yaml/print.ts';
+import type { KustomizeSource } from '#lib/source/render/recipe.ts';
+import { undoOf } from '#lib/source/trace/cause.ts';
+import { definesItself, definitionOf } from '#lib/source/trace/definition.ts';
+import { textOf } from '#lib/source/trace/helm/keys.ts';
+import { chainTo, type Kustomization } from '#lib/source/trace/kustomize/kustomization.ts';
+import { isDecisive, settersOf, type Setter } from '#lib/source/trace/kustomize/setters.ts';
+import { leavesOf } from '#lib/source/trace/leaves.ts';
+import type { Spot } from '#lib/source/trace/spot.ts';
+import type { Subject } from '#lib/source/trace/subject.ts';
+import { either, write, type Draft, type Way } from '../draft.ts';
+import { variableDrafts } from '../variables.ts';
+import { labelDrafts } from './labels.ts';
+import { append, appendToOwner, lateTransformer, patchFor } from './overlay.ts';
+
+/** What the overlay itself says is edited in place. What comes from a base is patched in the overlay. */
+export async function kustomizeWays(
+  subject: Subject,
+  source: KustomizeSource,
+  goal: Assignment,
+): Promise<Way[]> {
+  const { snapshot, rendered } = subject;
+  const { root: top, setters } = await settersOf(subject, source);
+  // Below a kustomization that the owner generates, the object's own folder is its overlay.
+  const root =
+    (source.resources && chainTo(top, rendered.file).find((inner) => top.bases.includes(inner))) ?? top;
+  const isOwnerStuck =
+    setters.some(({ spot }) => spot.in === 'owner') && definesItself(await definitionOf(snapshot));
+  const isOwn = (spot: Spot): boolean =>
+    'file' in spot ? !posix.relative(root.directory, spot.file).startsWith('..') : !isOwnerStuck;
+  const own = setters.filter(({ spot }) => isOwn(spot));
+  const inPlace = (decisive: boolean): Way[] =>
+    own
+      .filter((setter) => isDecisive(setter, subject) === decisive)
+      .map((setter) => () => setterDrafts(subject, root, setter, goal));
+
+  // For what only history explains, such as the values of a chart in `helmCharts`.
+  const undone: Way = async function* () {
+    const undo = goal.path[0] === 'metadata' ? undefined : await undoOf(subject);
+    if (!undo || !isOwn(undo.spot) || !('path' in undo.spot) || typeof undo.value === 'object') return;
+    if (undo.spot.path[0] === 'helmCharts' && undo.spot.path[2] === 'version') return;
+    yield { snapshot: await write(snapshot, undo.spot, [{ path: [], value: undo.value }]), notes: [] };
+  };
+
+  const manifest = setters
+    .map(({ type, spot }) => (type === 'manifest' && spot.in === 'file' ? spot.holder : undefined))
+    .find(Boolean);
+  const { name } = rendered.object.metadata;
+  const generated = chainTo(root, rendered.file)
+    .flatMap(({ value }) => [...listAt(value, 'configMapGenerator'), ...listAt(value, 'secretGenerator')])
+    .map((generator) => textOf(getAt(generator, ['name'])));
+  const names = new Set([
+    manifest?.object.metadata.name ?? generated.find((base) => name.includes(base)) ?? name,
+    name,
+  ]);
+  const patches = [...names].map((target) => patchFor(rendered.object, target, withoutAffixes(root, goal)));
+  const notes =
+    own.length === setters.length
+      ? []
+      : [`The edit is a patch in ${root.file}, so that the base stays as it is for others.`];
+  const hasFile = (await root.tree.stat(root.file)) !== null;
+  const patched: Way = async function* () {
+    for (const patch of patches) {
+      yield hasFile
+        ? { snapshot: await append(snapshot, root, 'patches', patch), notes }
+        : { snapshot: await appendToOwner(snapshot, source, patch), notes: [] };
+    }
+  };
+  const patchedLate: Way = async function* () {
+    const transformer = lateTransformer(
+      `patch-${listAt(root.value, 'transformers').length + 1}`,
+      patchFor(rendered.object, name, goal),
+    );
+    if (hasFile)
+      yield { snapshot: await append(snapshot, root, 'transformers', printYaml(transformer)), notes };
+  };
+  // A new name in the resource itself would part it from the patches that name it.
+  if (goal.path.join('.') === 'metadata.name')
+    return [either(...inPlace(true), ...inPlace(false), patched), patchedLate];
+  return [
+    () => variableDrafts(subject, goal),
+    ...inPlace(true),
+    undone,
+    ...inPlace(false),
+    patched,
+    patchedLate,
+  ];
+}
+
+/** A name as it must be written for the overlay's prefix and suffix to make it the wanted one. */
+function withoutAffixes({ value }: Kustomization, goal: Assignment): Assignment {
+  const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => textOf(getAt(value, [key])));
+  const name = goal.value;
+  if (
+    goal.path.join('.') !== 'metadata.name' ||
+    typeof name !== 'string' ||
+    !name.startsWith(prefix) ||
+    !name.endsWith(suffix)
+  )
+    return goal;
+  return { ...goal, value: name.slice(prefix.length, name.length - suffix.length) };
+}
+
+async function* setterDrafts(
+  subject: Subject,
+  root: Kustomization,
+  setter: Setter,
+  goal: Assignment,
+): AsyncIterable<Draft> {
+  const { snapshot, rendered, value } = subject;
+  const { type, spot } = setter;
+  if (type === 'label' && goal.value === undefined && value !== undefined && goal.path[0] !== 'metadata') {
+    const holder = chainTo(root, rendered.file).find(({ file }) => 'file' in spot && file === spot.file);
+    yield* labelDrafts(snapshot, holder ?? root, spot, value);
+    return;
+  }
+  const emptied = patchSayingOnlyThis(root, spot);
+  if (emptied && (type === 'removal' || goal.value === undefined))
+    yield { snapshot: await write(snapshot, emptied, [{ path: [] }]), notes: [] };
+  if (type === 'patch' && goal.value === undefined && 'path' in spot && spot.path.at(-1) === 'value') {
+    yield {
+      snapshot: await write(snapshot, { ...spot, path: spot.path.slice(0, -1) }, [{ path: [] }]),
+      notes: [],
+    };
+  }
+  const wanted: Json | undefined = type === 'removal' ? undefined : withoutAffixes(root, goal).value;
+  yield {
+    snapshot: await write(snapshot, spot, [
+      { path: [], value: wanted === undefined ? undefined : setter.spell(wanted) },
+    ]),
+    notes: [],
+  };
+}
+
+/** The entry of the overlay's `patches` that `spot` is in, when it has nothing else to say. */
+function patchSayingOnlyThis({ file, value }: Kustomization, spot: Spot): Spot | null {
+  if (spot.in !== 'file' || spot.file !== file || spot.path[0] !== 'patches') return null;
+  const body = opened(getAt(value, spot.path.slice(0, 3)));
+  const said = Array.isArray(body)
+    ? body
+    : leavesOf(body).filter(({ path }) => !/^(?:apiVersion|kind|metadata\.name)$/.test(path.join('.')));
+  return said.length === 1 ? { ...spot, path: spot.path.slice(0, 2) } : null;
+}

@@ -1,0 +1,135 @@
+import type { Assignment } from '#lib/base/kube/field.ts';
+import { describeRef, refOf, type ObjectRef } from '#lib/base/kube/object.ts';
+import { formatPath } from '#lib/base/kube/path.ts';
+import type { GitLocation } from '#lib/source/render/recipe.ts';
+import type { RenderedObject } from '#lib/source/render/types.ts';
+import { manifestSpot } from '#lib/source/trace/spot.ts';
+import { counterpart, subjectOf, tryRender, type Subject } from '#lib/source/trace/subject.ts';
+import { isUnstable, whyNotRendered } from '#lib/source/trace/trace.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { Impossible, write, type Draft, type Way } from './draft.ts';
+import { goalsOf, isMet, sideEffects } from './goals.ts';
+import { helmWays } from './helm/ways.ts';
+import { kustomizeWays } from './kustomize/ways.ts';
+import { refuseSecretGoals } from './variables.ts';
+
+interface Result {
+  draft: Draft;
+  rendered: RenderedObject;
+  cost: number;
+}
+
+/** A goal that an edit leaves unmet weighs more than any side effect. */
+const GOAL_WEIGHT = 1000;
+
+/** Edits until the object renders with the assignments, one goal at a time. Each edit is checked by rendering. */
+export async function setFields(
+  snapshot: Snapshot,
+  ref: ObjectRef,
+  asked: Assignment[],
+  alone = false,
+): Promise<Draft> {
+  const assignments = asked.map(({ path, value }) => ({ path, value: value ?? undefined }));
+  const first = await mustFind(snapshot, ref, []);
+  const goals = goalsOf(first.rendered.object, assignments);
+  const unmet = goals.filter((goal) => !isMet(first.rendered.object, goal));
+  if (
+    ref.kind === 'Secret' &&
+    unmet.some(({ path, value }) => /^(?:data|stringData)$/.test(String(path[0])) && value !== undefined)
+  ) {
+    throw new Impossible("Thaw never writes a Secret's values to Git. Change the value where you keep it.");
+  }
+  refuseSecretGoals(first.rendered, unmet);
+  if (first.source.type === 'directory') return setInManifest(first, first.source.git, assignments);
+
+  let current: Omit<Result, 'cost'> = { draft: { snapshot, notes: [] }, rendered: first.rendered };
+  const reached: Assignment[] = [];
+  for (let goal = unmet[0]; goal; goal = goals.find((other) => !isMet(current.rendered.object, other))) {
+    reached.push(goal);
+    const subject = await mustFind(current.draft.snapshot, refOf(current.rendered.object), goal.path);
+    const { draft, rendered } = await reach(subject, goal, goals, reached, alone);
+    current = {
+      draft: { ...current.draft, ...draft, notes: [...current.draft.notes, ...draft.notes] },
+      rendered,
+    };
+  }
+  return current.draft;
+}
+
+async function mustFind(snapshot: Snapshot, ref: ObjectRef, path: Assignment['path']): Promise<Subject> {
+  const subject = await subjectOf(snapshot, ref, path);
+  if (!subject) throw new Impossible((await whyNotRendered(snapshot, ref)).join(' '));
+  return subject;
+}
+
+async function setInManifest(subject: Subject, git: GitLocation, assignments: Assignment[]): Promise<Draft> {
+  const { snapshot, rendered } = subject;
+  const ref = refOf(rendered.object);
+  const spot = await manifestSpot(await snapshot.tree(git), rendered.file ?? '', rendered.object, []);
+  if (!spot)
+    throw new Impossible(`${describeRef(ref)} has no fixed name in ${rendered.file}. Edit it by hand.`);
+  const spelled = await Promise.all(
+    assignments.map(async ({ path, value }) => ({ path: (await mustFind(snapshot, ref, path)).path, value })),
+  );
+  const edited = await write(snapshot, spot, spelled);
+  const result = counterpart(subject, (await edited.render()).objects);
+  if (!result || !goalsOf(rendered.object, spelled).every((goal) => isMet(result.object, goal))) {
+    throw new Impossible(
+      `The owner changes ${describeRef(ref)} after reading ${rendered.file}, so an edit there has no effect.`,
+    );
+  }
+  return { snapshot: edited, notes: [] };
+}
+
+/** The first way that reaches the goal, and of its drafts the one that disturbs least. */
+async function reach(
+  subject: Subject,
+  goal: Assignment,
+  goals: Assignment[],
+  reached: Assignment[],
+  alone: boolean,
+): Promise<Result> {
+  const { source, rendered } = subject;
+  const field = `${formatPath(goal.path)} of ${describeRef(refOf(rendered.object))}`;
+  const ways: Way[] =
+    source.type === 'helm'
+      ? await helmWays(subject, source, goal)
+      : source.type === 'kustomize'
+        ? await kustomizeWays(subject, source, goal)
+        : [];
+  const holders = (objects: RenderedObject[]): number =>
+    objects.filter(({ object }) => isMet(object, goal)).length;
+  const mostHolders = alone ? holders((await subject.snapshot.render()).objects) + 1 : Infinity;
+  let isShared = false;
+  for (const way of ways) {
+    let best: Result | undefined;
+    for await (const draft of way()) {
+      const objects = await tryRender(draft.snapshot);
+      const to = objects && counterpart(subject, objects);
+      if (!to || !reached.every((kept) => isMet(to.object, kept))) continue;
+      if (holders(objects) > mostHolders) {
+        isShared = true;
+        continue;
+      }
+      const missed = goals.filter((other) => !isMet(to.object, other)).length;
+      const disturbed = await sideEffects(subject.snapshot, objects, {
+        from: rendered,
+        to,
+        paths: goals.map(({ path }) => path),
+      });
+      const cost = missed * GOAL_WEIGHT + disturbed;
+      if (cost < (best?.cost ?? Infinity)) best = { draft, rendered: to, cost };
+      if (cost === 0 || draft.broad) break;
+    }
+    if (best) return best;
+  }
+  if (isShared) throw new Impossible(`The only way to set ${field} sets it on other objects too.`);
+  if (await isUnstable(subject, refOf(rendered.object))) {
+    throw new Impossible(`The chart is not deterministic: it renders ${field} differently each time.`);
+  }
+  throw new Impossible(
+    source.type === 'helm'
+      ? `The chart has no values key that gives ${field} this value.`
+      : `No edit of the kustomization gives ${field} this value.`,
+  );
+}

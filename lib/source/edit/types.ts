@@ -1,0 +1,39 @@
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+
+/** What a remedy wants of an owner's render. The editor finds the narrowest place in Git that gives it. */
+export type Change =
+  /** With `alone`, an edit that gives another object the same values does not count. */
+  | { type: 'set-fields'; object: ObjectRef; assignments: Assignment[]; alone?: true }
+  /** Changes the name alone: references to it take their own `set-fields`. */
+  | { type: 'rename'; object: ObjectRef; name: string }
+  /** Changes the owner's own definition, in the file that defines it. */
+  | { type: 'set-owner-fields'; assignments: Assignment[] }
+  /** `name` names the new file, and lets a later step remove it. With `apart`, a sibling of the owner deploys them. */
+  | { type: 'add-objects'; name: string; objects: KubeObject[]; apart?: boolean }
+  | { type: 'remove-added'; name: string }
+  /** For a tool that reads a chart in Git again only when its version has changed. */
+  | { type: 'raise-chart-version' };
+
+export type EditOutcome =
+  /** `broad` when a chart's version was pinned, which takes back everything else that the version brought. */
+  | { status: 'edited'; notes: string[]; broad?: true }
+  /** `patch` is what to apply by hand, when the place to edit is not in Git. */
+  | { status: 'impossible'; reason: string; patch?: string };
+
+export interface FileEdit {
+  /** From the repository's root. */
+  path: string;
+  /** Null for a new file. */
+  before: string | null;
+  /** Null for a removed file. */
+  after: string | null;
+}
+
+export interface RepositoryEdit {
+  repository: string;
+  /** Null when the owner follows a tag or a commit, which no merge moves. */
+  branch: string | null;
+  baseCommit: string;
+  files: FileEdit[];
+}

@@ -1,0 +1,56 @@
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { entries } from 'tar';
+import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import { under, type Files } from '../program.ts';
+
+const MAX_UNPACKED_BYTES = 100 * 1024 * 1024;
+const SUBCHART_ARCHIVE = /^((?:charts\/[^/]+\/)*charts\/)([^/]+)\.tgz$/;
+
+/** A packaged chart's directory name, and its regular files by path from that directory. */
+export async function unpack(archive: Buffer, label: string): Promise<{ name: string; files: Files }> {
+  const files: Files = new Map();
+  let name = '';
+  try {
+    const tarball = await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES });
+    for await (const entry of entries(tarball, { strict: true })) {
+      const [top = '', ...rest] = repositoryPath(entry.path.replaceAll('\\', '/')).split('/');
+      if (entry.type !== 'File' || rest.length === 0) continue;
+      name = top;
+      files.set(rest.join('/'), Buffer.from(await entry.arrayBuffer()));
+    }
+  } catch (error) {
+    throw new Problem(
+      'invalid',
+      `${label} is not a packaged chart of at most 100 MiB. Package it again: ${messageOf(error)}`,
+    );
+  }
+  return { name, files };
+}
+
+/** The same chart with each packaged subchart turned into a directory. */
+export async function withSubchartsUnpacked(
+  chart: Files,
+  budget = { bytes: MAX_UNPACKED_BYTES },
+): Promise<Files> {
+  const result: Files = new Map();
+  for (const [path, bytes] of chart) {
+    if ((budget.bytes -= bytes.length) < 0) {
+      throw new Problem(
+        'too-large',
+        'The chart and its subcharts unpack to more than 100 MiB. Remove large files from them.',
+      );
+    }
+    const [, parent, stem] = SUBCHART_ARCHIVE.exec(path) ?? [];
+    if (!parent) {
+      result.set(path, bytes);
+      continue;
+    }
+    const { name, files } = await unpack(bytes, path);
+    const isTaken = [chart, result].some((known) => known.has(`${parent}${name}/Chart.yaml`));
+    for (const entry of under(parent + (isTaken ? stem : name), await withSubchartsUnpacked(files, budget)))
+      result.set(...entry);
+  }
+  return result;
+}

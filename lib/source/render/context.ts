@@ -1,0 +1,14 @@
+import type { Git } from '#lib/clients/git/types.ts';
+import type { ChartStore } from './charts/store.ts';
+import type { RunProgram } from './program.ts';
+import type { ReadTree } from './recipe.ts';
+
+/** All that a render may touch. */
+export interface RenderContext {
+  readTree: ReadTree;
+  git: Git;
+  charts: ChartStore;
+  /** Throws unless this owner may fetch from that address. */
+  checkReach(url: URL): Promise<void>;
+  run: RunProgram;
+}

@@ -1,0 +1,58 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
+import { kubeObjectSchema, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
+import { parseObjects } from '#lib/base/yaml/objects.ts';
+import type { Filled } from './types.ts';
+
+export interface Manifest {
+  object: KubeObject;
+  file: string | null;
+  filled?: Filled[];
+}
+
+export interface SourceOutput {
+  manifests: Manifest[];
+  notes: string[];
+  /** Why some of the source's objects are missing. */
+  unseen?: string;
+}
+
+interface ObjectAtLine {
+  object: KubeObject;
+  line: number;
+}
+
+// Parsing is the slowest part of a render, and an edit or a marker changes few documents.
+const parsed = new LRUCache<string, ObjectAtLine[]>({ maxSize: 8 * 1024 * 1024 });
+
+/** The objects of a text. `describe` words the place of a line that is at fault. */
+export function readManifests(text: string, describe: (line: number) => string): ObjectAtLine[] {
+  const key = hash('sha256', text);
+  let objects = parsed.get(key);
+  if (!objects) {
+    objects = parseManifests(text, describe);
+    parsed.set(key, objects, { size: text.length + 100 });
+  }
+  return structuredClone(objects);
+}
+
+function parseManifests(text: string, describe: (line: number) => string): ObjectAtLine[] {
+  const { objects, errors } = parseObjects(text);
+  const generated = errors.map(({ line, message, value }) => {
+    const object = namedByPrefix(value);
+    if (object) return { object, line };
+    throw new Problem('invalid', `${describe(line)}: ${message.replace(/\.$/, '')}. Correct it in Git.`);
+  });
+  return [...objects, ...generated].toSorted((a, b) => a.line - b.line);
+}
+
+/** A hook Job often leaves its name to the API server. */
+function namedByPrefix(value: Json | undefined): KubeObject | undefined {
+  if (!isJsonObject(value)) return undefined;
+  return kubeObjectSchema.safeParse(
+    setAt(value, ['metadata', 'name'], getAt(value, ['metadata', 'generateName'])),
+  ).data;
+}

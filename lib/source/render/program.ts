@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto';
+import { mkdir, mkdtempDisposable, realpath, symlink, writeFile } from 'node:fs/promises';
+import { availableParallelism, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import which from 'which';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import { giveWay } from '#lib/store/jobs/give-way.ts';
+
+const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
+// Go gets past a limit on data, so this limits addresses, of which it reserves about 1 GiB unused.
+const LIMIT_MEMORY = `ulimit -v ${3 * 1024 * 1024} 2>/dev/null; exec "$@"`;
+
+export type Files = Map<string, Buffer>;
+
+export interface Job {
+  program: 'helm' | 'kustomize';
+  args: string[];
+  /** The whole working directory. It holds no symlink, so nothing in it leads elsewhere. */
+  files: Files;
+  /** False when the same inputs are sure to give the same output. */
+  mayVary: boolean;
+}
+
+export type RunProgram = (job: Job) => Promise<string>;
+
+export interface Runner {
+  /** A job that may vary runs anew for each `take`. `onRun` is called unless the cache answers. */
+  run(job: Job, take: number, onRun: () => void): Promise<string>;
+}
+
+export function createRunner(timeoutSeconds: number): Runner {
+  const limit = pLimit(Math.max(2, availableParallelism()));
+  const outputs = new LRUCache<string, string, () => Promise<string>>({
+    maxSize: 2 * MAX_OUTPUT_BYTES,
+    sizeCalculation: ({ length }) => length + 1000,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => limit(context),
+  });
+  return {
+    run: (job, take, onRun) =>
+      outputs.forceFetch(`${digestOf(job)} ${job.mayVary ? take : 0}`, {
+        context() {
+          onRun();
+          return runSandboxed(job, timeoutSeconds);
+        },
+      }),
+  };
+}
+
+function digestOf({ program, args, files }: Job): string {
+  const hash = createHash('sha256').update(JSON.stringify([program, args]));
+  for (const [path, bytes] of files) hash.update(JSON.stringify([path, bytes.length])).update(bytes);
+  return hash.digest('hex');
+}
+
+async function runSandboxed({ program, args, files }: Job, timeoutSeconds: number): Promise<string> {
+  const executable = await which(program, { nothrow: true });
+  if (!executable) {
+    throw new Problem(
+      'unavailable',
+      `${program} is not installed. Run npm run build, or put ${program} on PATH.`,
+    );
+  }
+  const scratch = await mkdtempDisposable(join(await realpath(tmpdir()), 'thaw-render-'));
+  try {
+    const work = join(scratch.path, 'work');
+    const bin = join(scratch.path, 'bin');
+    await Promise.all([mkdir(bin), writeFiles(work, files)]);
+    // Kustomize calls Helm for helmCharts. No other program can be found.
+    const helm = await which('helm', { nothrow: true });
+    if (helm) await symlink(helm, join(bin, 'helm'));
+    await giveWay();
+    const result = await execa('/bin/sh', ['-c', LIMIT_MEMORY, 'sh', executable, ...args], {
+      cwd: work,
+      extendEnv: false,
+      env: {
+        // Each thread reserves addresses too.
+        GOMAXPROCS: '2',
+        MALLOC_ARENA_MAX: '2',
+        PATH: bin,
+        HOME: scratch.path,
+        TMPDIR: scratch.path,
+        KUBECONFIG: join(scratch.path, 'none'),
+      },
+      stdin: 'ignore',
+      stripFinalNewline: false,
+      timeout: timeoutSeconds * 1000,
+      maxBuffer: MAX_OUTPUT_BYTES,
+      killDescendants: true,
+      reject: false,
+    });
+    await giveWay();
+    if (!result.failed) return result.stdout;
+    if (result.timedOut) {
+      throw new Problem(
+        'too-large',
+        `${program} did not finish within ${timeoutSeconds} s. Simplify the source, or raise sources.renderTimeoutSeconds.`,
+      );
+    }
+    if (result.isMaxBuffer || /^(fatal error|runtime): .*memory/m.test(result.stderr)) {
+      throw new Problem(
+        'too-large',
+        `${program} went past its limit of 32 MiB of output or about 2 GiB of memory. Split the source.`,
+      );
+    }
+    const said = result.stderr
+      .replaceAll(`${work}/`, '')
+      .replaceAll(/^# Warning: .*\n|^Use --debug flag.*/gm, '');
+    throw new Problem(
+      'invalid',
+      `${program} cannot render the source. Correct it in Git. ${program} said: ${redactText(said.trim().slice(0, 4000))}`,
+    );
+  } finally {
+    await scratch.remove();
+  }
+}
+
+async function writeFiles(root: string, files: Files): Promise<void> {
+  const pathOf = (path: string): string => join(root, repositoryPath(path));
+  for (const directory of new Set([root, ...files.keys().map((path) => dirname(pathOf(path)))])) {
+    await mkdir(directory, { recursive: true });
+  }
+  await pLimit(16).map(files, ([path, bytes]) => writeFile(pathOf(path), bytes));
+}
+
+export function under(directory: string, files: Files): Files {
+  return new Map(files.entries().map(([path, bytes]) => [`${directory}/${path}`, bytes]));
+}

@@ -1,0 +1,106 @@
+import { Problem } from '#lib/base/errors/problem.ts';
+import { describeRef, refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { getAt, setAt } from '#lib/base/kube/path.ts';
+import type { ApiResource } from '#lib/clients/cluster/types.ts';
+import type { RenderContext } from './context.ts';
+import { renderDirectory } from './directory.ts';
+import { renderHelm } from './helm/render.ts';
+import { renderKustomize } from './kustomize/render.ts';
+import type { SourceOutput } from './manifests.ts';
+import type { PostProcess, Recipe, RoleRule, SecretText, Source } from './recipe.ts';
+import { namespaceFiller } from './scope.ts';
+import { renderMarkingSecrets } from './secrets.ts';
+import { substitute } from './substitute.ts';
+import type { RenderedObject, Rendering } from './types.ts';
+
+/** The objects that a recipe gives on a cluster that serves these kinds. */
+export function renderRecipe(
+  recipe: Recipe,
+  served: ApiResource[],
+  context: RenderContext,
+  inherited: SecretText[] = [],
+): Promise<Rendering> {
+  return renderMarkingSecrets(recipe, inherited, (variant) => renderObjects(variant, served, context));
+}
+
+async function renderObjects(
+  recipe: Recipe,
+  served: ApiResource[],
+  context: RenderContext,
+): Promise<Rendering> {
+  const outputs = await Promise.all(recipe.sources.map((source) => renderSource(source, context)));
+  const all = outputs.flatMap((output, source) =>
+    output.manifests.map((manifest) => ({
+      ...manifest,
+      ...(recipe.substitution && substitute(manifest.object, recipe.substitution)),
+      source,
+    })),
+  );
+  const unread = recipe.substitution?.unread;
+  const manifests = all.filter(
+    ({ filled }) => !unread || !filled?.some(({ uses }) => uses.some((use) => !use.variable)),
+  );
+  const unseen = outputs.flatMap((output) => output.unseen ?? []);
+  if (unread && manifests.length < all.length) unseen.push(unread);
+  if (unseen.length > 0 && manifests.length === 0) throw new Problem('invalid', unseen.join(' '));
+
+  const notes = [...recipe.notes, ...unseen, ...outputs.flatMap((output) => output.notes)];
+  const fillNamespace = namespaceFiller(
+    recipe.namespace,
+    served,
+    manifests.map(({ object }) => object),
+  );
+  const objects = new Map<string, RenderedObject>();
+  for (const [index, manifest] of manifests.entries()) {
+    const object = recipe.postProcess.reduce(postProcess, fillNamespace(manifest.object));
+    const role = roleOf(object, recipe.roles);
+    if (role === 'skipped') continue;
+    const key = object.metadata.generateName === object.metadata.name ? String(index) : refKey(refOf(object));
+    if (objects.has(key))
+      notes.push(`${describeRef(refOf(object))} is defined more than once. The last one counts.`);
+    if (getAt(object, ['sops', 'mac']))
+      notes.push(
+        `${describeRef(refOf(object))} is encrypted with SOPS. Thaw holds no key, so it compares only the fields in clear text.`,
+      );
+    objects.set(key, { ...manifest, object, role });
+  }
+  return {
+    objects: [...objects.values()],
+    notes: [...new Set(notes)],
+    ...(unseen.length > 0 && { partial: true }),
+  };
+}
+
+async function renderSource(source: Source, context: RenderContext): Promise<SourceOutput> {
+  switch (source.type) {
+    case 'directory':
+      return renderDirectory(source, await context.readTree(source.git));
+    case 'helm':
+      return renderHelm(source, context);
+    case 'kustomize':
+      return renderKustomize(source, context);
+    case 'opaque':
+      return { manifests: [], notes: [], unseen: source.reason };
+  }
+}
+
+function postProcess(object: KubeObject, { labels, annotations, onCrds }: PostProcess): KubeObject {
+  if (object.kind === 'CustomResourceDefinition' && !onCrds) return object;
+  const labelled = setAt(object, ['metadata', 'labels'], { ...object.metadata.labels, ...labels.value });
+  if (!annotations) return labelled;
+  return setAt(labelled, ['metadata', 'annotations'], {
+    ...object.metadata.annotations,
+    ...annotations.value,
+  });
+}
+
+function roleOf({ metadata }: KubeObject, rules: RoleRule[]): RoleRule['role'] {
+  const rule = rules.find(({ annotation, value }) => {
+    const listed: unknown = metadata.annotations?.[annotation];
+    return (
+      typeof listed === 'string' &&
+      (value === null || listed.split(',').some((item) => item.trim() === value))
+    );
+  });
+  return rule?.role ?? 'applied';
+}

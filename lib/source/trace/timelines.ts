@@ -1,0 +1,74 @@
+import type { Tree } from '#lib/clients/git/types.ts';
+import type { GitLocation, Source } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { definingObject, definitionOf, ownerAsDefinedBy } from './definition.ts';
+import { localDependencies } from './helm/dependencies.ts';
+import { pathsOf, readKustomization } from './kustomize/kustomization.ts';
+import { subjectOf, type Subject } from './subject.ts';
+import type { Input } from './tracer.ts';
+
+/** The history of one repository as it bears on an owner, with everything else as it is today. */
+export interface Timeline extends Input {
+  of: 'files' | 'owner';
+  /** Null where the owner was not defined yet. */
+  at(commit: string): Promise<Snapshot | null>;
+}
+
+export async function timelinesOf(subject: Subject): Promise<Timeline[]> {
+  const { snapshot, source } = subject;
+  const inputs = Map.groupBy(await inputsOf(snapshot, source), ({ tree }) => tree.repository.key);
+  const files = [...inputs.values()].flatMap((group): Timeline[] =>
+    group.slice(0, 1).map(({ tree }) => ({
+      of: 'files',
+      tree,
+      paths: group.flatMap(({ paths }) => paths.map((path) => path || '.')),
+      at: async (commit) => snapshot.atCommit(tree.repository.url, commit),
+    })),
+  );
+  return [...files, ...(await ownerTimelines(snapshot))];
+}
+
+async function ownerTimelines(snapshot: Snapshot): Promise<Timeline[]> {
+  const definition = await definitionOf(snapshot);
+  if (!definition.defining) return [];
+  const { defining } = definition;
+  const subject = await subjectOf(definition.parent, definition.object, []);
+  if (!subject) return [];
+  return (await timelinesOf(subject)).map((timeline) => ({
+    ...timeline,
+    of: 'owner',
+    async at(commit) {
+      const parent = await timeline.at(commit);
+      const earlier = parent && (await definingObject({ ...definition, parent }));
+      return earlier
+        ? snapshot.withOwner(ownerAsDefinedBy(snapshot.owner, defining, earlier, definition.prefix))
+        : null;
+    },
+  }));
+}
+
+async function inputsOf(snapshot: Snapshot, source: Source): Promise<Input[]> {
+  const input = async (git: GitLocation, paths: (tree: Tree) => Promise<string[]>): Promise<Input> => {
+    const tree = await snapshot.tree(git);
+    return { tree, paths: await paths(tree) };
+  };
+  if (source.type === 'opaque') return [];
+  if (source.type === 'directory') return [await input(source.git, async () => [source.path])];
+  if (source.type === 'kustomize') {
+    return [await input(source.git, async (tree) => pathsOf(await readKustomization(tree, source)))];
+  }
+  const { chart, values, parameters } = source;
+  const places = [...values.map(({ from }) => from), ...(chart.in === 'git' ? [] : [chart.version.from])];
+  const files = [...values, ...parameters, ...places].filter((layer) => 'git' in layer);
+  return Promise.all([
+    ...(chart.in === 'git'
+      ? [
+          input(chart.git, async (tree) => [
+            chart.path,
+            ...(await localDependencies(tree, chart.path)).values(),
+          ]),
+        ]
+      : []),
+    ...files.map(({ git, file }) => input(git, async (tree) => [(await tree.stat(file))?.path ?? file])),
+  ]);
+}

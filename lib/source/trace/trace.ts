@@ -1,0 +1,141 @@
+import { describeRef, sameRef, type ObjectRef } from '#lib/base/kube/object.ts';
+import { startsWith, type Path } from '#lib/base/kube/path.ts';
+import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { blameField, type Written } from './cause.ts';
+import { definitionOf, definitionPath } from './definition.ts';
+import { helmTracer } from './helm/tracer.ts';
+import { kustomizeTracer } from './kustomize/tracer.ts';
+import { commitOfSpot } from './spot-history.ts';
+import { lineOf, manifestSpot, type Spot } from './spot.ts';
+import { subjectOf, type Subject } from './subject.ts';
+import type { Label } from './tracer.ts';
+import type { Trace } from './types.ts';
+import { filledAt } from './variables.ts';
+
+interface Found {
+  origin?: Written & { label: Label };
+  notes: string[];
+}
+
+/** The line of Git that set a field of the owner's render, and the commit that made the change. */
+export async function traceField(snapshot: Snapshot, object: ObjectRef, path: Path): Promise<Trace> {
+  const { origin, notes } = await find(snapshot, object, path);
+  if (!origin) return { origin: null, notes };
+  const { spot, commit, label } = origin;
+  return {
+    origin: {
+      repository: spot.tree.repository.url,
+      file: spot.file,
+      line: await lineOf(spot),
+      commit: commit.hash,
+      author: commit.author.name,
+      committedAt: commit.committedAt,
+      subject: commit.subject,
+      revision: spot.tree.commit,
+      ...label,
+    },
+    notes,
+  };
+}
+
+/** Whether the field comes out differently in two renders of the same files. */
+export async function isUnstable({ snapshot, source, path }: Subject, ref: ObjectRef): Promise<boolean> {
+  if (source.type === 'directory') return false;
+  return (await snapshot.unstableFields()).some(
+    (field) => sameRef(field.object, ref) && (startsWith(path, field.path) || startsWith(field.path, path)),
+  );
+}
+
+async function find(snapshot: Snapshot, ref: ObjectRef, path: Path): Promise<Found> {
+  const subject = await subjectOf(snapshot, ref, path);
+  if (!subject || subject.source.type === 'opaque') return { notes: await whyNotRendered(snapshot, ref) };
+  const { source, rendered } = subject;
+  if (source.type === 'directory') {
+    const spot = await manifestSpot(
+      await snapshot.tree(source.git),
+      rendered.file ?? '',
+      rendered.object,
+      subject.path,
+    );
+    const explanation =
+      subject.value === undefined
+        ? 'The manifest does not have the field below this line.'
+        : 'The manifest sets the field on this line.';
+    if (!spot)
+      return {
+        notes: [`${describeRef(ref)} has no fixed name in ${rendered.file}, so its line is not known.`],
+      };
+    return {
+      origin: { spot, commit: await commitOfSpot(spot), label: { via: 'manifest', key: null, explanation } },
+      notes: [],
+    };
+  }
+  if (await isUnstable(subject, ref)) {
+    return {
+      notes: [
+        'The chart is not deterministic: it renders this field differently each time, so no commit changed it. Give it a fixed value through the chart, or have the owner ignore it.',
+      ],
+    };
+  }
+
+  const tracer =
+    source.type === 'helm' ? await helmTracer(subject, source) : await kustomizeTracer(subject, source);
+  const blame = await blameField(subject, tracer, (inOwner) => followOwner(snapshot, inOwner));
+  if (!blame) return { notes: ['No line in Git sets this field.', ...tracer.notes(null)] };
+  const label = tracer.label(blame.spot);
+  const notes = tracer.notes(label);
+  const variable = await newerVariable(subject, blame.written);
+  if (variable) return { origin: variable, notes };
+  if (!blame.written) {
+    return {
+      notes: [`${label.explanation} That is written in ${await outsideGit(snapshot, blame.spot)}`, ...notes],
+    };
+  }
+  const unmoved =
+    'No commit has changed this field since the object came. If it changed, that came from outside Git: a new chart version, or an edit of the owner or of the live object.';
+  return { origin: { ...blame.written, label }, notes: blame.unmoved ? [...notes, unmoved] : notes };
+}
+
+/** The line of a ConfigMap or Secret in Git, where one of the field's variables changed after `written`. */
+async function newerVariable(subject: Subject, written: Written | null): Promise<Found['origin']> {
+  let newest: Found['origin'];
+  for (const { name, variable } of filledAt(subject)?.uses ?? []) {
+    const definition = variable?.holder && (await definitionOf(subject.snapshot));
+    if (!variable?.holder || !definition?.defining) continue;
+    const { origin } = await find(definition.parent, variable.holder, ['data', name]);
+    const rival = newest ?? written;
+    if (!origin || (rival && !(await isLater(origin, rival)))) continue;
+    const explanation = `This line sets the variable ${name}, which is filled into the field.`;
+    newest = { ...origin, label: { via: 'values', key: name, explanation } };
+  }
+  return newest;
+}
+
+async function isLater({ spot, commit }: Written, other: Written): Promise<boolean> {
+  const { repository } = spot.tree;
+  if (repository.key !== other.spot.tree.repository.key)
+    return Date.parse(commit.committedAt) > Date.parse(other.commit.committedAt);
+  return !(await repository.isAncestor(commit.hash, other.commit.hash));
+}
+
+async function outsideGit(snapshot: Snapshot, spot: Spot): Promise<string> {
+  if (spot.in === 'elsewhere') return `${spot.description}, which is not in Git.`;
+  const { kind, metadata } = snapshot.owner;
+  const definition = await definitionOf(snapshot);
+  return `${kind} ${metadata.name}, ${definition.defining ? 'in a part that no line of Git sets.' : `which ${definition.absence}`}`;
+}
+
+async function followOwner(snapshot: Snapshot, path: Path): Promise<Written | null> {
+  const definition = await definitionOf(snapshot);
+  if (!definition.defining) return null;
+  const written = definitionPath(snapshot.owner, definition.defining, definition.prefix, path);
+  return (await find(definition.parent, definition.object, written.path)).origin ?? null;
+}
+
+/** Why an owner's render may lack an object. */
+export async function whyNotRendered(snapshot: Snapshot, ref: ObjectRef): Promise<string[]> {
+  const reasons = (await snapshot.recipe()).sources.flatMap((source) =>
+    source.type === 'opaque' ? [source.reason] : [],
+  );
+  return [`${describeRef(ref)} is not in what Thaw renders from the owner's sources.`, ...reasons];
+}

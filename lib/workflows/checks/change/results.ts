@@ -1,0 +1,129 @@
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
+import { MASK } from '#lib/base/redact/credentials.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import { gatherFacts } from '#lib/remedies/facts.ts';
+import { offerRemedies } from '#lib/remedies/offers.ts';
+import { recommend } from '#lib/remedies/recommend.ts';
+import type { Risk } from '#lib/remedies/types.ts';
+import type { Origin } from '#lib/source/trace/types.ts';
+import { traceFields } from '#lib/workflows/incidents/conclude.ts';
+import { storableMessage } from '#lib/workflows/incidents/failures.ts';
+import { type CheckResult, type Cost, resultOf, type Suggestion } from '../report.ts';
+import { riskOfRemedy } from './cost.ts';
+import { isBlocked, type Judgement } from './judge.ts';
+import type { Fate } from './passage.ts';
+import { scrubbed, withoutRendered } from './secrets.ts';
+import type { Affected, Services } from './types.ts';
+
+/** How many more objects get origins, and remedies. Each costs several renders. */
+export interface Allowance {
+  traces: number;
+  remedies: number;
+}
+
+export interface Telling {
+  services: Services;
+  allowance: Allowance;
+  /** Moves an origin from the trial merge to a commit that people can see. */
+  published(origin: Origin): Promise<Origin>;
+}
+
+const NEW = 'It is new, so no field can be in the way. New objects are not dry-run.';
+const FOREIGN =
+  'It exists, and this owner does not manage it today. Thaw does not compare a change with such an object: review the take-over yourself.';
+
+/** A judgement as it may be shown to whoever wrote the change. */
+export async function resultsOf(
+  telling: Telling,
+  affected: Affected,
+  judgement: Judgement,
+): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const fate of judgement.fates) {
+    const result = { ...(await tell(telling, affected, fate)), group: fate.diagnosis.object.group };
+    results.push(affected.couldLeak ? withoutRendered(result, fate.diagnosis) : result);
+  }
+  for (const [at, { object, exists }] of judgement.strangers.entries()) {
+    const nameless = { group: '', kind: 'Object', namespace: null, name: `${at + 1} ${MASK}` };
+    results.push(strangerResult(affected.couldLeak ? nameless : object, exists));
+  }
+  const { id, destination } = affected.live;
+  return results.map((result) => ({
+    ...scrubbed(result, affected.secrets),
+    owner: id,
+    cluster: destination?.name,
+  }));
+}
+
+function strangerResult(object: ObjectRef, exists: boolean): CheckResult {
+  const said = exists
+    ? ({ verdict: 'unknown', action: 'update', message: FOREIGN } as const)
+    : ({ verdict: 'accepted', action: 'create', message: NEW } as const);
+  return { ...object, ...said, fields: [], inferredFields: [] };
+}
+
+async function tell(telling: Telling, affected: Affected, fate: Fate): Promise<CheckResult> {
+  const { diagnosis, remedy, hindrance } = fate;
+  const { allowance } = telling;
+  const result = resultOf(diagnosis);
+  result.message &&= storableMessage(result.message);
+  if (result.fields.length > 0 && allowance.traces-- > 0) {
+    result.fields = [];
+    for (const { notes: _notes, origin, ...field } of await traceFields(
+      affected.workspace,
+      diagnosis,
+      false,
+    )) {
+      result.fields.push({ ...field, origin: origin && (await telling.published(origin)) });
+    }
+  } else {
+    result.fields = result.fields.map((field) => ({ ...field, origin: null }));
+  }
+  if (remedy) {
+    const cost = costOf(await riskOfRemedy(remedy.id, diagnosis, affected.live.destination));
+    // An old setting that costs no data, on an object that would pass anyway, is no news.
+    if (remedy.existing && diagnosis.verdict === 'accepted' && cost.dataLoss === 'none') return result;
+    return { ...result, verdict: 'accepted', message: null, remedy: { ...remedy, cost } };
+  }
+  if (hindrance) {
+    result.hindrance = redactText(hindrance);
+    if (result.verdict === 'accepted') result.verdict = 'invalid';
+  }
+  if (isBlocked(fate) && allowance.remedies-- > 0) {
+    result.suggestions = await suggestionsFor(telling.services, affected, diagnosis);
+  }
+  return result;
+}
+
+function costOf({ downtime, dataLoss, addressChange, warnings }: Risk): Cost {
+  return { downtime, dataLoss, addressChange, warnings: warnings.map(redactText) };
+}
+
+/** The safest remedy, and the safest that delivers the change if that is another. */
+async function suggestionsFor(
+  { settings }: Services,
+  affected: Affected,
+  blocked: Diagnosis,
+): Promise<Suggestion[]> {
+  const { proposed: owner, workspace } = affected;
+  try {
+    const offers = offerRemedies(await gatherFacts({ owner, workspace, blocked, alsoBlocked: [], settings }));
+    const best = [offers, recommend(offers, { intended: true })].flatMap(
+      (ranked) => ranked.find(({ recommended }) => recommended) ?? [],
+    );
+    // An offer's reason and warnings tell of objects around this one, which are not the author's to see.
+    return [...new Map(best.map((offer) => [offer.id, offer])).values()].map(
+      ({ id, title, summary, risk }) => ({
+        id,
+        title,
+        summary,
+        cost: costOf({ ...risk, warnings: [] }),
+      }),
+    );
+  } catch (error) {
+    if (error instanceof Problem) return [];
+    throw error;
+  }
+}

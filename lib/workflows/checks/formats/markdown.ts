@@ -1,0 +1,90 @@
+import { describeRef } from '#lib/base/kube/object.ts';
+import { code, fenced, link, table, text } from '#lib/clients/forges/markdown.ts';
+import type { Origin } from '#lib/source/trace/types.ts';
+import type { CheckReport, CheckResult } from '../report.ts';
+import { adviceOn, headline, isWorthTelling, placeOf, risksData, showValue } from './words.ts';
+
+// Together these keep a comment readable. The forge's own limit is applied when it is posted.
+const MOST = { objects: 20, fields: 10, owners: 10, errors: 10, messageLength: 1000 };
+
+const HEADINGS = {
+  immutable: 'has a field that cannot change',
+  invalid: 'would be refused',
+  unknown: 'could not be judged',
+  accepted: 'gets through by a remedy',
+};
+
+export interface Links {
+  line?(origin: Origin): string | undefined;
+  fix?(result: CheckResult): string | undefined;
+}
+
+export function formatMarkdown(report: CheckReport, links: Links = {}): string {
+  const { results, errors } = report;
+  // One change to a shared base meets the same refusal on every cluster.
+  const alike = Map.groupBy(results.filter(isWorthTelling).toSorted(byUrgency), (result) =>
+    JSON.stringify([
+      describeRef(result),
+      result.verdict,
+      result.fields.length > 0 ? result.fields : [result.inferredFields, result.message],
+      adviceOn(result),
+    ]),
+  );
+  const isAllErrors =
+    errors.length > 0 && !results.some(({ verdict }) => verdict === 'immutable' || verdict === 'invalid');
+  return `${[
+    `### Thaw: ${text(isAllErrors ? 'Not judged.' : headline(report))}`,
+    ...some([...alike.values()], MOST.objects, (group) => section(group, links)),
+    ...(errors.length > 0 && alike.size > 0 ? ['#### Not judged'] : []),
+    ...some(errors, MOST.errors, ({ file, line, message }) => [
+      fenced([placeOf(file, line), shortened(message)].filter(Boolean).join(': ')),
+    ]),
+  ].join('\n\n')}\n`;
+}
+
+function byUrgency(a: CheckResult, b: CheckResult): number {
+  const rank = (result: CheckResult): number =>
+    risksData(result) ? -1 : Object.keys(HEADINGS).indexOf(result.verdict);
+  return rank(a) - rank(b);
+}
+
+function some<Item>(items: Item[], most: number, show: (item: Item) => string[]): string[] {
+  return [
+    ...items.slice(0, most).flatMap(show),
+    ...(items.length > most ? [`And ${items.length - most} more.`] : []),
+  ];
+}
+
+function shortened(message: string): string {
+  return message.length > MOST.messageLength ? `${message.slice(0, MOST.messageLength)}...` : message;
+}
+
+function section(group: CheckResult[], links: Links): string[] {
+  const [result] = group;
+  if (!result) return [];
+  const { verdict, fields, inferredFields, message } = result;
+  const shown: CheckResult['fields'] = fields.length > 0 ? fields : inferredFields;
+  const rows = shown.slice(0, MOST.fields).map(({ path, live, desired, origin }) => {
+    const place = origin ? placeOf(origin.file, origin.line) : placeOf(result.file, result.line);
+    const line = link(place || 'not known', (origin && links.line?.(origin)) ?? '');
+    return [code(path), code(showValue(live)), code(showValue(desired)), line];
+  });
+  const deployers = some(group, MOST.owners, (one) => {
+    const fix = links.fix?.(one);
+    return one.owner
+      ? [
+          `- Cluster ${code(one.cluster ?? '')}, by ${code(describeRef(one.owner))}${fix ? `: ${link('fix it in Thaw', fix)}` : ''}`,
+        ]
+      : [];
+  });
+  return [
+    `#### ${code(describeRef(result))} ${risksData(result) ? 'would be recreated, and may lose data' : HEADINGS[verdict]}`,
+    ...(rows.length > 0
+      ? [table([fields.length > 0 ? 'Field' : 'Likely field', 'Live', 'Desired', 'Line'], rows)]
+      : []),
+    ...(shown.length > MOST.fields ? [`And ${shown.length - MOST.fields} more fields.`] : []),
+    ...(message && fields.length === 0 ? [fenced(shortened(message))] : []),
+    ...adviceOn(result).map(text),
+    ...(deployers.length > 0 ? [deployers.join('\n')] : []),
+  ];
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { log } from '#lib/base/log/log.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import type { ForgeEvent, PullRequestDetail } from '#lib/clients/forges/types.ts';
+import { type Act, act, THAW } from '#lib/store/audit/act.ts';
+import type { Check } from '#lib/store/db/generated/client.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { endIncidents } from './fix.ts';
+import { type Deployed, deployedProjects, inputsOf, ownersOf } from './projects.ts';
+
+const MINUTE_MS = 60_000;
+/** The cluster moves too, and what kept a check from judging may have passed. */
+const FRESH_FOR_MS = { checking: 0, unjudged: 5 * MINUTE_MS, passed: 60 * MINUTE_MS, failed: 60 * MINUTE_MS };
+const KEPT_FOR_MS = 365 * 24 * 60 * MINUTE_MS;
+
+export async function queueProjects(runtime: Runtime): Promise<void> {
+  const { db, queue, settings, forges } = runtime;
+  if (!settings.checks.enabled || forges.all.length === 0) return;
+  await queue.add(db, 'poll-project', [...(await deployedProjects(runtime)).keys()]);
+  await db.check.deleteMany({
+    where: { pullState: { not: 'open' }, createdAt: { lt: new Date(Date.now() - KEPT_FOR_MS) } },
+  });
+}
+
+/** A webhook only says where to look. */
+export async function heed({ db, queue, settings, forges }: Runtime, event: ForgeEvent): Promise<void> {
+  const project = forges.project(event.repository);
+  if (project && settings.checks.enabled) await queue.add(db, 'poll-project', [project.key]);
+}
+
+/** Brings a repository's checks in line with its pull requests, and queues those that are out of date. */
+export async function pollProject(runtime: Runtime, key: string): Promise<void> {
+  const deployed = (await deployedProjects(runtime)).get(key);
+  if (!deployed) return;
+  try {
+    await runtime.exclusively(`poll ${key}`, () => poll(runtime, deployed));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    log.warn({ error, repository: key }, 'Pull requests could not be listed, and will be at the next poll');
+  }
+}
+
+async function poll(runtime: Runtime, deployed: Deployed): Promise<void> {
+  const { project, repositories } = deployed;
+  const open = await project.openPullRequests();
+  const numbers = open.map(({ number }) => number);
+  const rows = await runtime.db.check.findMany({
+    where: { project: project.key, OR: [{ pullState: 'open' }, { number: { in: numbers } }] },
+    omit: { report: true },
+  });
+  const known = new Map(rows.map((row) => [row.number, row]));
+  for (const { id, number } of rows.filter((row) => !numbers.includes(row.number))) {
+    const pull = await project.pullRequest(number).catch((error: unknown) => {
+      if (error instanceof Problem && error.kind === 'not-found') return { state: 'closed' } as const;
+      throw error;
+    });
+    if (pull.state === 'open') continue;
+    const data = { pullState: pull.state, landedCommit: pull.state === 'merged' ? pull.landedCommit : null };
+    await act(runtime, THAW, async (current) =>
+      endIncidents(current, await current.db.check.update({ where: { id }, data })),
+    );
+  }
+
+  const owners = open.length > 0 ? await ownersOf(runtime, repositories) : [];
+  for (const [branch, pulls] of Map.groupBy(open, ({ base }) => base.branch)) {
+    // The check itself says what is wrong with a repository that cannot be fetched.
+    const tip = await runtime.git
+      .repository(project.url)
+      .fetchRef(`refs/heads/${branch}`)
+      .catch(() => null);
+    for (const pull of pulls) {
+      const row = known.get(pull.number);
+      if (row && isCurrent(row, inputsOf(pull.head.commit, tip ?? '', owners))) continue;
+      await act(runtime, THAW, (current) => queueCheck(current, deployed, pull, row));
+    }
+  }
+}
+
+type Known = Omit<Check, 'report'>;
+
+function isCurrent({ inputs, state, checkedAt, pullState }: Known, now: string): boolean {
+  return (
+    pullState === 'open' && inputs === now && Date.now() - (checkedAt?.getTime() ?? 0) < FRESH_FOR_MS[state]
+  );
+}
+
+async function queueCheck(
+  current: Act,
+  { project, repositories }: Deployed,
+  pull: PullRequestDetail,
+  row?: Known,
+): Promise<void> {
+  const { number, author, url, fromFork, head, base } = pull;
+  const isSameChange = row?.headCommit === head.commit && row.baseBranch === base.branch;
+  const described = {
+    title: redactText(pull.title).toWellFormed().replaceAll('\0', ''),
+    headBranch: head.branch,
+    headCommit: head.commit,
+    baseBranch: base.branch,
+    pullState: 'open',
+    repositories,
+  };
+  const named = {
+    id: randomUUID(),
+    project: project.key,
+    projectUrl: project.url,
+    number,
+    author,
+    url,
+    fromFork,
+  };
+  const { id } = await current.db.check.upsert({
+    where: { project_number: { project: project.key, number } },
+    create: {
+      ...named,
+      ...described,
+      state: 'checking',
+      ownerIds: [],
+      incidentIds: [],
+      caughtFor: [],
+      createdAt: current.now,
+    },
+    update: { ...described, ...(!isSameChange && { state: 'checking' }) },
+    select: { id: true },
+  });
+  current.queue('run-check', id);
+}

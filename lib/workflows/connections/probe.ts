@@ -1,0 +1,66 @@
+import { explainFailure } from '#lib/base/log/log.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import type { Forge } from '#lib/clients/forges/types.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { type ConnectionReport, reportConnection } from './report.ts';
+
+export type Outcome = Pick<ConnectionReport, 'state' | 'detail'>;
+
+export const NO_FORGE =
+  'No forge is configured, so plans can be downloaded as patches but open no pull requests. Add one under `forges` in the file that THAW_CONFIG names.';
+
+/** Asks every cluster and forge whether it answers, and stores each answer as it comes. */
+export async function probeConnections({ db, clusters, gateways, forges, settings }: Runtime): Promise<void> {
+  const probe = async (
+    type: 'cluster' | 'forge',
+    name: string,
+    ask: () => Promise<Outcome>,
+  ): Promise<string> => {
+    const id = `${type}/${name}`;
+    const outcome = await ask().catch((error: unknown): Outcome => ({
+      state: 'failed',
+      detail: explainFailure(error),
+    }));
+    await reportConnection(db, { id, type, name, cluster: type === 'cluster' ? name : null, ...outcome });
+    return id;
+  };
+  // A team that gives Thaw a tool's API need not give it a cluster.
+  const isOptional = gateways.length > 0 && settings.clusters.length === 0;
+  const probed = await Promise.all([
+    ...clusters.all.map((cluster) => probe('cluster', cluster.name, () => askCluster(cluster))),
+    ...clusters.problems.map(({ name, message }) =>
+      probe('cluster', name, async () => ({ state: isOptional ? 'absent' : 'failed', detail: message })),
+    ),
+    ...forges.all.map((forge) => probe('forge', forge.url, () => askForge(forge))),
+    ...(forges.all.length > 0
+      ? []
+      : [probe('forge', 'Forge', async () => ({ state: 'absent', detail: NO_FORGE }))]),
+  ]);
+  await db.connection.deleteMany({
+    where: {
+      OR: [
+        { type: { in: ['cluster', 'forge'] }, id: { notIn: probed } },
+        { type: 'alerts', name: { notIn: settings.alerts.map(({ name }) => name) } },
+        {
+          type: 'watch',
+          cluster: { notIn: [...clusters.all, ...gateways.map(({ home }) => home)].map(({ name }) => name) },
+        },
+      ],
+    },
+  });
+}
+
+export async function askCluster(cluster: Cluster): Promise<Outcome> {
+  const found = `Kubernetes ${await cluster.version()} at ${cluster.server}.`;
+  if (await cluster.can('patch', { group: 'apps', kind: 'Deployment' }, cluster.namespaces[0])) {
+    return { state: 'ok', detail: `${found} Dry-runs are allowed.` };
+  }
+  return {
+    state: 'limited',
+    detail: `${found} Thaw may not dry-run here, so diagnoses are inferred and plans unproven. Grant it the verbs patch and create.`,
+  };
+}
+
+export async function askForge(forge: Forge): Promise<Outcome> {
+  return { state: 'ok', detail: `Signed in to ${forge.type} as ${await forge.account()}.` };
+}

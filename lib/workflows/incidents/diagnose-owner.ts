@@ -1,0 +1,152 @@
+import { hintFor } from '#lib/analysis/classify/causes.ts';
+import { classify } from '#lib/analysis/classify/classify.ts';
+import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { refKey } from '#lib/base/kube/object.ts';
+import { explainFailure } from '#lib/base/log/log.ts';
+import { type Act, act, THAW } from '#lib/store/audit/act.ts';
+import { giveWay } from '#lib/store/jobs/give-way.ts';
+import { examinePullRequest } from '#lib/workflows/checks/server/examination.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { conclude, type Conclusion, type Examinations } from './conclude.ts';
+import { blockedIn, examine, type Examination, requireOwner } from './examine.ts';
+import { storableMessage } from './failures.ts';
+import { openIncidents, reopenIncident } from './lifecycle.ts';
+import { storeConclusion } from './store-conclusion.ts';
+import { isUnresolved, mayBeSameObject, type OwnedIncident } from './types.ts';
+import { concludeWithoutSource, whyNoSource } from './without-source.ts';
+
+type Blocked = Extract<Conclusion, { type: 'blocked' }>;
+
+interface Outcome {
+  /** By incident. */
+  conclusions: Map<string, Conclusion>;
+  /** Blocked objects that the tool has not reported, since it stopped at the first. */
+  unreported: Blocked[];
+}
+
+/** Diagnoses all of an owner's incidents from one render. */
+export function diagnoseOwner(runtime: Runtime, ownerId: string): Promise<void> {
+  const ofOwner = { where: { ownerId }, include: { owner: true } } as const;
+  return runtime.exclusively(`diagnose ${ownerId}`, async () => {
+    const incidents = (await runtime.db.incident.findMany(ofOwner)).filter(
+      (incident) => isUnresolved(incident) && incident.diagnosis.state !== 'not-needed',
+    );
+    const [first] = incidents;
+    if (!first) return;
+    const outcome = await investigate(runtime, first, incidents).catch((error: unknown): Outcome => {
+      const failed: Conclusion = { type: 'failed', notes: [explainFailure(error)] };
+      return { conclusions: new Map(incidents.map(({ id }) => [id, failed])), unreported: [] };
+    });
+
+    // Diagnoses that end together would otherwise all stand before a new failure in the line for the lock.
+    await giveWay();
+    await act(runtime, THAW, async (current) => {
+      const known = await current.db.incident.findMany(ofOwner);
+      for (const incident of known.filter(isUnresolved)) {
+        const conclusion = outcome.conclusions.get(incident.id);
+        if (conclusion) await storeConclusion(current, incident, conclusion);
+      }
+      const failing = known.find(
+        (one) => isUnresolved(one) && !one.wanted && outcome.conclusions.has(one.id),
+      );
+      if (failing) await addUnreported(current, failing, known, outcome.unreported);
+    });
+  });
+}
+
+async function investigate(
+  runtime: Runtime,
+  first: OwnedIncident,
+  incidents: OwnedIncident[],
+): Promise<Outcome> {
+  const owner = await requireOwner(runtime, first.owner);
+  const noSource = await whyNoSource(runtime, owner, incidents);
+  if (noSource) {
+    const conclusions = new Map<string, Conclusion>();
+    for (const one of incidents)
+      conclusions.set(one.id, await concludeWithoutSource(runtime, owner, one, noSource));
+    return { conclusions, unreported: [] };
+  }
+  const hasFailedSync = incidents.some(({ wanted }) => !wanted);
+  const attempted = await examine(runtime, owner, hasFailedSync ? 'attempted' : 'latest', incidents);
+  let latest: Promise<Examination> | undefined;
+  const examinations: Examinations = {
+    attempted,
+    latest: () => (latest ??= examine(runtime, owner, 'latest', incidents, attempted)),
+  };
+
+  const conclusions = new Map<string, Conclusion>();
+  const claimed = new Set<string>();
+  // Incidents known to be about an immutable field have the first claim on a blocked object.
+  for (const incident of incidents.toSorted((a, b) => rank(a) - rank(b))) {
+    const conclusion =
+      (await concludeInPullRequest(runtime, incident)) ?? (await conclude(runtime, examinations, incident));
+    const isItsOwn =
+      conclusion.type !== 'blocked' ||
+      incident.wanted ||
+      (!claimed.has(refKey(conclusion.diagnosis.object)) && explains(runtime, conclusion, incident));
+    conclusions.set(incident.id, isItsOwn ? conclusion : { type: 'not-blocked', diagnosis: null, notes: [] });
+    if (isItsOwn && conclusion.type === 'blocked' && !incident.wanted)
+      claimed.add(refKey(conclusion.diagnosis.object));
+  }
+
+  const unreported: Blocked[] = [];
+  for (const { object } of hasFailedSync
+    ? blockedIn(attempted).filter((one) => !claimed.has(refKey(one.object)))
+    : []) {
+    const subject = { ...object, wanted: null, fields: [] };
+    const conclusion = await conclude(runtime, examinations, subject);
+    if (conclusion.type === 'blocked') unreported.push(conclusion);
+  }
+  return { conclusions, unreported };
+}
+
+/** Null unless the incident is about an open pull request, whose faults must not fail the owner's other incidents. */
+async function concludeInPullRequest(runtime: Runtime, incident: OwnedIncident): Promise<Conclusion | null> {
+  try {
+    const attempted = await examinePullRequest(runtime, incident);
+    return attempted && (await conclude(runtime, { attempted, latest: async () => attempted }, incident));
+  } catch (error) {
+    return { type: 'failed', notes: [explainFailure(error)] };
+  }
+}
+
+function rank({ cause, name }: OwnedIncident): number {
+  return (cause === IMMUTABLE_FIELD ? 0 : 2) + (name ? 0 : 1);
+}
+
+/** A failure with another cause is this immutable field only if the dry-run's refusal reads the same. */
+function explains({ settings }: Runtime, { diagnosis }: Blocked, incident: OwnedIncident): boolean {
+  if (incident.cause === IMMUTABLE_FIELD) return true;
+  return classify(diagnosis.message ?? '', settings.classify).cause === incident.reportedCause;
+}
+
+async function addUnreported(
+  current: Act,
+  failing: OwnedIncident,
+  known: OwnedIncident[],
+  unreported: Blocked[],
+): Promise<void> {
+  const { owner, revisions, attempt } = failing;
+  for (const conclusion of unreported) {
+    const { object, message } = conclusion.diagnosis;
+    const earlier = known.find(
+      (one) => one.cause === IMMUTABLE_FIELD && !one.wanted && mayBeSameObject(one, object),
+    );
+    if (earlier && earlier.status !== 'resolved') continue;
+    const failure = {
+      ...object,
+      cause: IMMUTABLE_FIELD,
+      hint: hintFor(IMMUTABLE_FIELD),
+      message: storableMessage(message ?? ''),
+      reportedFields: conclusion.fields.map(({ path }) => path),
+    };
+    const sync = { revisions, attempt, retries: 0 };
+    const [incident] = earlier
+      ? [await reopenIncident(current, earlier, failure, sync)]
+      : await openIncidents(current, [{ owner, failure, ...sync }]);
+    if (!incident) continue;
+    current.note(incident.id, 'incident.found', 'Found by Thaw: the tool has not reported this object yet.');
+    await storeConclusion(current, incident, conclusion);
+  }
+}

@@ -1,0 +1,18 @@
+import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { catalogue } from '#lib/remedies/catalogue.ts';
+import { recommend } from '#lib/remedies/recommend.ts';
+import { riskOf } from '#lib/remedies/risk.ts';
+import type { Answers, Offer } from '#lib/remedies/types.ts';
+import type { OwnedIncident } from './types.ts';
+
+/** Every remedy as the last diagnosis left it. Empty only while the first diagnosis runs. */
+export function offersOf({ cause, diagnosis, offers }: OwnedIncident, intent: Answers = {}): Offer[] {
+  if (offers.length > 0) return recommend(offers, intent);
+  if (cause === IMMUTABLE_FIELD && diagnosis.state === 'pending') return [];
+  const reason =
+    cause === IMMUTABLE_FIELD
+      ? (diagnosis.notes.at(-1) ?? 'The diagnosis found no field to remedy.')
+      : 'This failure is not about an immutable field.';
+  const unavailable = { available: false, recommended: false, reason, risk: riskOf(), questions: [] };
+  return catalogue.map(({ id, title, summary }) => ({ id, title, summary, ...unavailable }));
+}

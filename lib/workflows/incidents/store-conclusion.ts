@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from 'node:util';
+import { hintFor } from '#lib/analysis/classify/causes.ts';
+import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import type { Act } from '#lib/store/audit/act.ts';
+import type { Prisma } from '#lib/store/db/generated/client.ts';
+import { type Conclusion, liveVersionOf } from './conclude.ts';
+import { resolveIncident } from './lifecycle.ts';
+import type { DiagnosisRecord, OwnedIncident, TracedField } from './types.ts';
+
+export const RECHECK_MS = 20_000;
+const RETRY_MS = { least: 5000, most: 300_000 };
+
+export async function storeConclusion(
+  act: Act,
+  incident: OwnedIncident,
+  conclusion: Conclusion,
+): Promise<void> {
+  if (conclusion.type === 'arrived') {
+    return resolveIncident(act, incident, 'the live object now has the desired values.');
+  }
+  const hasFailed = conclusion.type === 'failed' || (conclusion.type === 'blocked' && !conclusion.isComplete);
+  const judged = conclusion.type === 'failed' ? null : conclusion.diagnosis;
+  const diagnosis: DiagnosisRecord = {
+    state: hasFailed ? 'failed' : 'done',
+    basis: judged?.basis ?? incident.diagnosis.basis,
+    notes: conclusion.notes,
+    at: act.now.toISOString(),
+    liveVersion: judged && liveVersionOf(judged.live),
+  };
+  const data: Prisma.IncidentUpdateInput = {
+    diagnosis,
+    recheckAt: new Date(act.now.getTime() + (hasFailed ? retryDelay(act.now, incident) : RECHECK_MS)),
+  };
+
+  if (conclusion.type === 'blocked') {
+    const { fields, offers } = conclusion;
+    const cause = { cause: IMMUTABLE_FIELD, hint: hintFor(IMMUTABLE_FIELD) };
+    Object.assign(data, conclusion.diagnosis.object, cause, { fields, offers });
+    if (!hasFailed) act.queue('attend-incident', incident.id);
+    if (!isDeepStrictEqual(fields.map(essence), incident.fields.map(essence))) {
+      const how = diagnosis.basis === 'inferred' ? 'Inferred, without a dry-run' : 'Confirmed by dry-run';
+      const text = `${how}: ${fields.map(({ path }) => path).join(', ')}.`;
+      act.record({ action: 'incident.diagnosed', incident, text, details: { fields: fields.map(essence) } });
+    }
+  } else if (incident.cause !== IMMUTABLE_FIELD) {
+    // Only the dry-run's verdict was of interest, and a new attempt brings a new diagnosis.
+    if (!hasFailed) Object.assign(data, { diagnosis: { ...diagnosis, notes: [] }, recheckAt: null });
+  } else if (conclusion.type === 'not-blocked') {
+    data.offers = [];
+  }
+  if (hasFailed && incident.diagnosis.state !== 'failed') {
+    act.note(
+      incident.id,
+      'incident.diagnosis-failed',
+      `The diagnosis did not finish. ${conclusion.notes.at(-1)}`,
+    );
+  }
+  await act.db.incident.update({ where: { id: incident.id }, data });
+}
+
+function essence({ path, live, desired, origin }: TracedField): object {
+  return { path, live, desired, commit: origin?.commit ?? null };
+}
+
+/** The longer an incident has stood, the less likely that its repository or cluster is back this moment. */
+function retryDelay(now: Date, { openedAt }: OwnedIncident): number {
+  return Math.min(RETRY_MS.most, Math.max(RETRY_MS.least, (now.getTime() - openedAt.getTime()) / 4));
+}

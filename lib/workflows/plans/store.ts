@@ -1,0 +1,61 @@
+import { Problem } from '#lib/base/errors/problem.ts';
+import { type Act, act, type Actor, type Deed } from '#lib/store/audit/act.ts';
+import type { Transaction } from '#lib/store/db/client.ts';
+import type { Prisma } from '#lib/store/db/generated/client.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { alignFollowers } from '#lib/workflows/triage/siblings.ts';
+import type { LoadedPlan } from './types.ts';
+
+const WITH_INCIDENT = { incident: { include: { owner: true } } } as const;
+
+export async function loadPlan(db: Transaction, id: string): Promise<LoadedPlan> {
+  const plan = await db.plan.findUnique({ where: { id }, include: WITH_INCIDENT });
+  if (!plan) throw new Problem('not-found', 'There is no such plan. Make one from its incident.');
+  return plan;
+}
+
+/** One process at a time works on an incident's plans, and starts from the plan as it then is. */
+export async function withPlan<Result>(
+  runtime: Runtime,
+  id: string,
+  work: (plan: LoadedPlan) => Promise<Result>,
+): Promise<Result> {
+  const { incidentId } = await loadPlan(runtime.db, id);
+  return runtime.exclusively(`plans ${incidentId}`, async () => work(await loadPlan(runtime.db, id)));
+}
+
+export function updatePlan(
+  db: Transaction,
+  { id }: LoadedPlan,
+  data: Prisma.PlanUpdateInput,
+): Promise<LoadedPlan> {
+  return db.plan.update({ where: { id }, data, include: WITH_INCIDENT });
+}
+
+export interface Progress {
+  data: Prisma.PlanUpdateInput;
+  deeds: Pick<Deed, 'action' | 'text' | 'url' | 'details'>[];
+  /** What else must commit with it. */
+  also?: (act: Act) => Promise<void>;
+}
+
+/** Moves a plan on and audits that, in one act. */
+export function advance(
+  runtime: Runtime,
+  actor: Actor,
+  plan: LoadedPlan,
+  progress: Progress,
+): Promise<LoadedPlan> {
+  return act(runtime, actor, async (current) => {
+    for (const deed of progress.deeds) current.record({ ...deed, incident: plan.incident, planId: plan.id });
+    await progress.also?.(current);
+    const moved = await updatePlan(current.db, plan, {
+      problem: null,
+      waitingFor: [],
+      progressedAt: current.now,
+      ...progress.data,
+    });
+    await alignFollowers(current, moved);
+    return moved;
+  });
+}

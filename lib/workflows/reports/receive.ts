@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
+import { isCommitHash } from '#lib/clients/git/cache.ts';
+import { repositoryPath } from '#lib/clients/git/tree.ts';
+import { parseGitUrl } from '#lib/clients/git/url.ts';
+import { ownerKey } from '#lib/owners/id.ts';
+import { type Definition, PIPELINE } from '#lib/owners/pipeline/definition.ts';
+import { pipeline } from '#lib/owners/pipeline/index.ts';
+import type { OwnerId } from '#lib/owners/types.ts';
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { covers, type Scope } from '#lib/server/auth/scope.ts';
+import { incidentsIn, ownersIn } from '#lib/server/auth/visible.ts';
+import { act } from '#lib/store/audit/act.ts';
+import { ingest } from '#lib/workflows/incidents/ingest.ts';
+import { type OwnedIncident, UNRESOLVED } from '#lib/workflows/incidents/types.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { type Reading, readLog } from './read-log.ts';
+import type { Report, ReportSource } from './types.ts';
+
+const UNKNOWN_CLUSTER = 'unknown';
+
+export interface Receipt {
+  outcome: 'failure' | 'success' | 'undecided';
+  /** Those that the report opened, repeated or resolved. */
+  incidents: OwnedIncident[];
+}
+
+/** Turns a pipeline's log into incidents, or resolves the pipeline's incidents when it has succeeded. */
+export async function receiveReport(
+  runtime: Runtime,
+  { actor, scope }: Principal,
+  report: Report,
+): Promise<Receipt> {
+  const { db, settings } = runtime;
+  const { text, source } = report;
+  const spec = specOf(source);
+  const reading = readLog(report.outcome === 'success' ? '' : text, settings.classify);
+  const outcome = outcomeOf(report, reading);
+  if (outcome === 'undecided') return { outcome, incidents: [] };
+
+  const id: OwnerId = { ...PIPELINE, cluster: await clusterOf(runtime, scope, source), name: source.name };
+  const ownerId = ownerKey(id);
+  return runtime.exclusively(`report ${ownerId}`, async () => {
+    const earlier = (await db.pipeline.findUnique({ where: { id: ownerId } }))?.definition;
+    // A plan's later steps need what the failure told, and a success often names no more than the pipeline.
+    const kept = outcome === 'success' ? earlier : undefined;
+    const { appliedWith, kappAppId, refused } = kept?.status ?? reading;
+    const run = randomUUID();
+    const commit = source.revision && isCommitHash(source.revision) ? source.revision.toLowerCase() : null;
+    const definition: Definition = {
+      apiVersion: 'thaw/v1',
+      kind: id.kind,
+      metadata: { name: id.name },
+      spec: kept && !spec.repository ? kept.spec : spec,
+      status: { outcome, run, commit, appliedWith, kappAppId, refused, applier: null },
+    };
+    const { namespace } = definition.spec;
+    requireScope(scope, id.cluster, [
+      namespace,
+      ...reading.namespaces,
+      ...(earlier ? [earlier.spec.namespace] : []),
+    ]);
+    const before = await db.incident.findMany({
+      where: { ownerId, status: { in: UNRESOLVED } },
+      select: { id: true },
+    });
+    await act(runtime, actor, async (current) => {
+      await current.db.pipeline.upsert({
+        where: { id: ownerId },
+        create: { id: ownerId, definition },
+        update: { definition },
+      });
+      const said = `Pipeline ${id.name} reported a ${outcome}.`;
+      current.record({
+        action: 'report.received',
+        subject: `owners/${ownerId}`,
+        text: said,
+        details: { commit },
+      });
+    });
+
+    const observation = pipeline.observe(definition);
+    if (observation.state.type === 'failing') observation.state.failures = [{ message: text, object: null }];
+    await ingest(runtime, [{ id, observation, toCluster: id.cluster }], actor);
+    const touched =
+      outcome === 'failure'
+        ? { attempt: run }
+        : { id: { in: before.map((one) => one.id) }, status: 'resolved' as const };
+    const where = { ownerId, ...touched, AND: incidentsIn(scope) };
+    return {
+      outcome,
+      incidents: await db.incident.findMany({ where, include: { owner: true }, orderBy: { name: 'asc' } }),
+    };
+  });
+}
+
+function requireScope(scope: Scope, cluster: string, namespaces: (string | null)[]): void {
+  if (namespaces.every((namespace) => covers(scope, { cluster, namespace, project: null }))) return;
+  throw new Problem(
+    'forbidden',
+    "The pipeline or its log lies outside your teams' scope. Name your cluster and namespace in `source`, and a pipeline that no other team uses.",
+  );
+}
+
+/** Only a job that says so has succeeded. */
+function outcomeOf({ outcome, text }: Report, { hasKnownFailure, looksFine }: Reading): Receipt['outcome'] {
+  if (outcome === 'success') return outcome;
+  if (outcome === 'cancelled') return hasKnownFailure ? 'failure' : 'undecided';
+  if (text.trim() === '')
+    throw new Problem('invalid', "The text is empty. Send the job's log, with its standard error.");
+  return !outcome && looksFine ? 'undecided' : 'failure';
+}
+
+function specOf({
+  repository,
+  path,
+  revision,
+  branch,
+  namespace,
+  release,
+  values,
+}: ReportSource): Definition['spec'] {
+  if (repository) parseGitUrl(repository);
+  return {
+    repository: repository ? withoutCredentials(repository) : null,
+    path: path ? repositoryPath(path) : null,
+    branch: branch || (revision && !isCommitHash(revision) ? revision : null),
+    namespace: namespace || null,
+    release: release || null,
+    values: (values ?? []).map((file) => repositoryPath(file)),
+  };
+}
+
+/** Unless the report says, the cluster of the one pipeline with this name, else Thaw's one cluster. */
+async function clusterOf(
+  { db, clusters }: Runtime,
+  scope: Scope,
+  { name, cluster }: ReportSource,
+): Promise<string> {
+  if (cluster) return cluster;
+  const namesakes = await db.owner.findMany({
+    where: { tool: PIPELINE.tool, name, AND: ownersIn(scope) },
+    select: { cluster: true },
+  });
+  const candidates =
+    namesakes.length === 1 ? namesakes.map((owner) => owner.cluster) : clusters.all.map((one) => one.name);
+  return (candidates.length === 1 && candidates[0]) || UNKNOWN_CLUSTER;
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { loadEnvironment } from '#lib/base/config/environment.ts';
+import { loadSettings } from '#lib/base/config/settings.ts';
+import { loadClusters } from '#lib/clients/cluster/clusters.ts';
+import { createForges } from '#lib/clients/forges/registry.ts';
+import { createGit } from '#lib/clients/git/git.ts';
+import { findOwner } from '#lib/owners/find.ts';
+import { OWNER_TOOLS } from '#lib/owners/registry.ts';
+import { createWorkspaces } from '#lib/source/workspace/workspaces.ts';
+import { createDatabase, createPool } from '#lib/store/db/client.ts';
+import { withLock } from '#lib/store/db/lock.ts';
+import { startQueue } from '#lib/store/jobs/queue.ts';
+import type { Runtime } from './types.ts';
+
+/** `databaseUrl` names a migrated database. */
+export async function createRuntime(
+  databaseUrl: string,
+  role: 'web' | 'worker',
+  env: NodeJS.Dict<string> = process.env,
+): Promise<Runtime> {
+  const environment = loadEnvironment(env);
+  const settings = loadSettings(env);
+  const clusters = loadClusters(settings.clusters, env, settings.classify.wordings);
+  const forges = createForges(settings.forges, env);
+  const git = createGit({
+    cacheDir: join(environment.dataDir, 'git'),
+    settings,
+    credentialFor: (url) => forges.credentialFor(url),
+    cloneUrlFor: (url) => forges.cloneUrlFor(url),
+  });
+  const queries = createPool(databaseUrl, 8);
+  // Apart from the queries, or the holders of locks could wait for each other's connections.
+  const locks = createPool(databaseUrl, 16);
+  const db = createDatabase(queries);
+  await db.$connect();
+  const taken = [...clusters.all, ...clusters.problems].map(({ name }) => name);
+  const gateways = OWNER_TOOLS.flatMap((tool) =>
+    (tool.gateways?.(settings, env, taken) ?? []).map((gateway) => ({ ...gateway, tool })),
+  );
+  const find: Runtime['findOwner'] = (id) => findOwner({ clusters, gateways, db }, id);
+  const queue = await startQueue(databaseUrl, { supervise: role === 'worker' });
+  return {
+    environment,
+    settings,
+    db,
+    gateways,
+    queue,
+    clusters,
+    forges,
+    git,
+    workspaces: createWorkspaces({ git, settings, findOwner: find }),
+    findOwner: find,
+    exclusively: (key, work) => withLock(locks, key, work),
+    async close() {
+      await queue.stop();
+      await Promise.all([queries.end(), locks.end()]);
+    },
+  };
+}

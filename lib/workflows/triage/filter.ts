@@ -1,0 +1,84 @@
+import type { Settings } from '#lib/base/config/settings.ts';
+import type { Principal } from '#lib/server/auth/principal.ts';
+import { type Scope, scopesOf } from '#lib/server/auth/scope.ts';
+import { escapeLike } from '#lib/server/auth/visible.ts';
+import { type IncidentStatus, Prisma } from '#lib/store/db/generated/client.ts';
+
+export const FACETS = ['cause', 'tool', 'kind', 'assignee', 'cluster', 'namespace'] as const;
+const EXACT = [...FACETS, 'ownerId', 'rootCause'] as const;
+const PLACE = ['cluster', 'namespace', 'project'] as const;
+
+export type Facet = (typeof FACETS)[number];
+
+/** Null asks for incidents without a value. */
+export interface InboxFilter extends Partial<Record<(typeof EXACT)[number], string | null>> {
+  /** An incident must be in all of them: the reader's, and the chosen team's. */
+  scopes: Scope[];
+  status?: IncidentStatus[];
+  snoozed?: boolean;
+  q?: string;
+}
+
+export function filterFor(
+  settings: Settings,
+  reader: Principal,
+  { team, assignee, ...rest }: Omit<InboxFilter, 'scopes'> & { team?: string },
+): InboxFilter {
+  const named = assignee === 'me' ? reader.actor.name : assignee;
+  return { ...rest, scopes: scopesOf(settings, reader, team), assignee: assignee === 'none' ? null : named };
+}
+
+interface Condition {
+  /** What it reads besides `status` and `snoozed`. */
+  columns: string[];
+  sql: Prisma.Sql;
+}
+
+/** Over InboxEntry, or over a grain of InboxCount that has their columns. */
+export function conditionsOf({ scopes, status, snoozed, q, ...exact }: InboxFilter): Condition[] {
+  const conditions = scopes.map((scope): Condition => ({
+    columns: PLACE.filter((column) => scope !== 'all' && scope.some((rule) => rule[column] !== undefined)),
+    sql: inScope(scope),
+  }));
+  if (status) conditions.push({ columns: [], sql: statusIn(status) });
+  if (snoozed !== undefined) conditions.push({ columns: [], sql: Prisma.sql`snoozed = ${snoozed}` });
+  if (q?.trim()) conditions.push({ columns: ['words'], sql: Prisma.sql`words @@ search_for(${q})` });
+  for (const column of EXACT) {
+    const value = exact[column];
+    if (value !== undefined) conditions.push({ columns: [column], sql: equals(column, value) });
+  }
+  return conditions;
+}
+
+export function where(filter: InboxFilter): Prisma.Sql {
+  return allOf(conditionsOf(filter).map(({ sql }) => sql));
+}
+
+export function statusIn(statuses: IncidentStatus[]): Prisma.Sql {
+  return Prisma.sql`status IN (${Prisma.join(statuses.map((status) => Prisma.sql`${status}::"IncidentStatus"`))})`;
+}
+
+/** `covers`, in SQL. */
+export function inScope(scope: Scope): Prisma.Sql {
+  if (scope === 'all') return Prisma.sql`true`;
+  const rules = scope.map((rule) =>
+    allOf(
+      PLACE.flatMap((column) => {
+        const pattern = rule[column];
+        if (pattern === undefined) return [];
+        if (!pattern.endsWith('*')) return [equals(column, pattern)];
+        return [Prisma.sql`${Prisma.raw(column)} LIKE ${`${escapeLike(pattern.slice(0, -1))}%`}`];
+      }),
+    ),
+  );
+  return Prisma.join([Prisma.sql`false`, ...rules], ' OR ', '(', ')');
+}
+
+function equals(column: (typeof EXACT)[number] | (typeof PLACE)[number], value: string | null): Prisma.Sql {
+  const name = Prisma.raw(`"${column}"`);
+  return value === null ? Prisma.sql`${name} IS NULL` : Prisma.sql`${name} = ${value}`;
+}
+
+function allOf(parts: Prisma.Sql[]): Prisma.Sql {
+  return Prisma.join([Prisma.sql`true`, ...parts], ' AND ', '(', ')');
+}
