@@ -6,11 +6,11 @@ import { settingsSchema } from '#lib/base/config/settings.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { createGit } from '#lib/clients/git/git.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
+import { openSnapshot } from '#lib/owners/workspaces/snapshot.ts';
 import { createChartStore } from '#lib/source/render/charts/store.ts';
 import { createRunner } from '#lib/source/render/program.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { traceField } from '#lib/source/trace/trace.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
-import { openSnapshot } from '#lib/source/workspace/snapshot.ts';
 
 const KEYS = 1000;
 const LATER_COMMITS = 10;

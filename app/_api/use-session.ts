@@ -1,5 +1,5 @@
 import type { SessionBody } from '#lib/server/api/schemas/session.ts';
-import { hasRole, type Role } from '#lib/server/auth/principal.ts';
+import { hasRole, type Role } from '#lib/workflows/access/principal.ts';
 import { useResource } from './use-api.ts';
 
 /** The layout shows no page before the session is known. */

@@ -1,6 +1,6 @@
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 
 export function needsRemedy(incident: IncidentBody): boolean {
   return incident.cause === IMMUTABLE_FIELD && isUnresolved(incident);

@@ -14,7 +14,7 @@ import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useList } from '#app/_api/use-api.ts';
 import { useConnections } from '#app/_api/use-connections.ts';
-import { UNRESOLVED } from '#lib/workflows/incidents/types.ts';
+import { UNRESOLVED } from '#lib/store/incidents/rows.ts';
 
 const SECTIONS = [
   { title: 'Inbox', href: '/', icon: Inbox, mark: <UnresolvedCount /> },

@@ -2,13 +2,13 @@ import {
   AlarmClock,
   CircleSlash,
   Eye,
+  type LucideIcon,
   MessageSquare,
   RotateCcw,
   UserRound,
-  type LucideIcon,
 } from 'lucide-react';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 
 export interface Prompt {
   label: string;

@@ -1,5 +1,6 @@
 import { classify } from '#lib/analysis/classify/classify.ts';
-import { IMMUTABLE_FIELD, type Finding } from '#lib/analysis/classify/types.ts';
+import type { Finding } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { LabelledMessage } from './cases.ts';
 
 /** The counts of a set, and the ids of what went wrong. */

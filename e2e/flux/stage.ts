@@ -1,3 +1,5 @@
+import type { Kube } from '#e2e/lab/index.ts';
+import type { Thaw } from '#e2e/thaw/index.ts';
 import type { JsonObject } from '#lib/base/kube/json.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
@@ -5,8 +7,7 @@ import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
 import { isReady } from '#lib/owners/flux/conditions.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { type Files, type Repo, unique, until, useLab } from '../lab/index.ts';
-import { FLUX_NAMESPACE, kustomization } from './index.ts';
-import type { FluxLab } from './use-flux.ts';
+import { type Flux, FLUX_NAMESPACE, kustomization } from './index.ts';
 
 /** Where the Kustomization `Stage.parent` finds the owner's definition. */
 export const DEFINITION = 'cluster/web.yaml';
@@ -95,4 +96,12 @@ async function createStage(
   };
   await stage.reaches('ready', isReady);
   return stage;
+}
+
+export interface FluxLab {
+  kube: Kube;
+  flux: Flux;
+  thaw: Thaw;
+  /** Is emptied after the file's last test. */
+  stack: AsyncDisposableStack;
 }

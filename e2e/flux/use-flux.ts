@@ -2,18 +2,10 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
-import { type Kube, startControlPlane } from '../lab/index.ts';
-import { startThaw, type Thaw } from '../thaw/index.ts';
-import { type Flux, startFlux } from './index.ts';
-import type { Stage } from './stage.ts';
-
-export interface FluxLab {
-  kube: Kube;
-  flux: Flux;
-  thaw: Thaw;
-  /** Is emptied after the file's last test. */
-  stack: AsyncDisposableStack;
-}
+import { startControlPlane } from '../lab/index.ts';
+import { startThaw } from '../thaw/index.ts';
+import { startFlux } from './index.ts';
+import type { FluxLab, Stage } from './stage.ts';
 
 /** A cluster of the test file's own, with Flux and a Thaw that watches it. */
 export function useFlux(): FluxLab {

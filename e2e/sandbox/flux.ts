@@ -1,3 +1,4 @@
+import { RUN_HOOKS_LABEL } from '#e2e/lab/client/kube.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
 import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
 import { isReady } from '#lib/owners/flux/conditions.ts';
@@ -11,7 +12,6 @@ import {
 import { type Flux, FLUX_NAMESPACE, kustomization } from '../flux/index.ts';
 import { binding, guardBindings, installBindings, WORDINGS } from '../flux/target-group.ts';
 import { type Files, type Lab, until } from '../lab/index.ts';
-import { RUN_HOOKS_LABEL } from '../lab/stand-in/hooks.ts';
 import { selectorLabel } from './scenarios/selector-label.ts';
 
 /** Breaks two Kustomizations and a HelmRelease, which a third Kustomization defines. Their names say when their status is replayed. */

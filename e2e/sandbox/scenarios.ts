@@ -1,5 +1,5 @@
+import { RUN_HOOKS_LABEL } from '#e2e/lab/client/kube.ts';
 import type { App, Lab } from '../lab/index.ts';
-import { RUN_HOOKS_LABEL } from '../lab/stand-in/hooks.ts';
 import type { Scenario } from './scenario.ts';
 import { commonLabels } from './scenarios/common-labels.ts';
 import { jobTemplate } from './scenarios/job-template.ts';

@@ -1,8 +1,9 @@
 import colours from 'picocolors';
 import { splitByObject, summarise } from '#lib/analysis/classify/classify.ts';
-import { IMMUTABLE_FIELD, UNKNOWN_CAUSE, type Enforcer, type Failure } from '#lib/analysis/classify/types.ts';
+import { type Enforcer, type Failure, UNKNOWN_CAUSE } from '#lib/analysis/classify/types.ts';
 import type { OperatorWording } from '#lib/base/config/sections/classify.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { inputName, readInput, STANDARD_INPUT } from './input.ts';
 
 const BAD_INPUT = 2;

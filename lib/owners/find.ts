@@ -2,10 +2,12 @@ import { Problem } from '#lib/base/errors/problem.ts';
 import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { absentCluster } from '#lib/clients/cluster/absent.ts';
 import type { Cluster, Clusters } from '#lib/clients/cluster/types.ts';
+import { describeOwner } from './id.ts';
 import { toolNamed } from './registry.ts';
 import type {
   Destination,
   Gateway,
+  LiveOwner,
   Observation,
   ObservedOwner,
   OwnerId,
@@ -71,4 +73,12 @@ export function destinationOf(
 
 function comparable(server: string): string {
   return (URL.parse(server)?.href ?? server).replace(/\/$/, '');
+}
+
+export function requireDestination({ id, destination }: LiveOwner): Cluster {
+  if (destination) return destination;
+  throw new Problem(
+    'unavailable',
+    `${describeOwner(id)} deploys to a cluster that Thaw was not given. Add its context under \`clusters\` in the settings, with its address under \`servers\`.`,
+  );
 }

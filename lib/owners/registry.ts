@@ -1,4 +1,5 @@
 import { Problem } from '#lib/base/errors/problem.ts';
+import type { ObjectType } from '#lib/base/kube/object.ts';
 import { argocd } from './argocd/index.ts';
 import { fluxHelm } from './flux-helm/index.ts';
 import { fluxKustomize } from './flux-kustomize/index.ts';
@@ -13,4 +14,8 @@ export function toolNamed(id: string): OwnerTool {
   if (!tool)
     throw new Problem('not-found', `This version of Thaw does not know the tool ${id}. Upgrade Thaw.`);
   return tool;
+}
+
+export function toolOwning({ group, kind }: ObjectType): OwnerTool | undefined {
+  return OWNER_TOOLS.find(({ kinds }) => kinds.some((type) => type.group === group && type.kind === kind));
 }

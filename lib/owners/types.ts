@@ -2,10 +2,10 @@ import type { Settings } from '#lib/base/config/settings.ts';
 import type { KubeObject, ObjectRef, ObjectType } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import type { ApplyMode, Cluster, Clusters } from '#lib/clients/cluster/types.ts';
-import type { Moves } from '#lib/remedies/types.ts';
 import type { ReadTree, Recipe } from '#lib/source/render/recipe.ts';
-import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
+import type { OpenOptions, Workspace, WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import type { Database } from '#lib/store/db/client.ts';
+import type { Moves } from './moves.ts';
 
 export interface OwnerId {
   tool: string;
@@ -136,4 +136,8 @@ export interface OwnerTool {
   gateways?(settings: Settings, env: NodeJS.Dict<string>, taken: string[]): Gateway[];
   /** The owner in the tool's own pages, where it has any. */
   pageUrl?(id: OwnerId, settings: Settings): string | null;
+}
+
+export interface Workspaces {
+  open(owner: LiveOwner, at: WorkspaceRevision, options?: OpenOptions): Promise<Workspace>;
 }

@@ -1,36 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import type { Assignment } from '#lib/base/kube/field.ts';
-import type { ObjectRef, ObjectType } from '#lib/base/kube/object.ts';
-import { parsePath, startsWith, type Path } from '#lib/base/kube/path.ts';
+import { parsePath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
+import type { Refusal } from '#lib/owners/moves.ts';
+import type { Gate } from '#lib/owners/step.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import type { Facts, Gate, Refusal } from './types.ts';
-
-/** Types are spelt as kubectl spells them: `Service`, `Deployment.apps`. */
-export function typeName({ group, kind }: ObjectType): string {
-  return group ? `${kind}.${group}` : kind;
-}
-
-export function isType(type: ObjectType, ...names: string[]): boolean {
-  return names.includes(typeName(type));
-}
-
-export function culpritPaths({ fields }: Diagnosis): Path[] {
-  return fields.map(({ path }) => parsePath(path));
-}
-
-export function hasCulpritUnder(blocked: Diagnosis, ...prefix: Path): boolean {
-  return culpritPaths(blocked).some((path) => startsWith(path, prefix));
-}
-
-export function listCulprits({ fields }: Diagnosis): string {
-  return fields.map(({ path }) => path).join(', ') || 'the changed fields';
-}
-
-export function setFields(object: ObjectRef, assignments: Assignment[]): Change[] {
-  return assignments.length > 0 ? [{ type: 'set-fields', object, assignments }] : [];
-}
+import type { Facts } from './types.ts';
 
 export function whyGitCannotRevert(blocked: Diagnosis, { moves }: Facts): Refusal | null {
   if (!moves.explain?.(blocked).addedByTool.length) return null;
@@ -58,10 +34,4 @@ export function arrivalGates(blocked: Diagnosis): Gate[] {
     { type: 'fields', object, assignments },
     { type: 'ready', object },
   ];
-}
-
-/** The path as far as its first list. */
-export function upToList(path: Path): Path {
-  const index = path.findIndex((segment) => typeof segment === 'number');
-  return index === -1 ? path : path.slice(0, index);
 }

@@ -1,6 +1,7 @@
+import type { Move } from '#lib/owners/moves.ts';
+import type { Gate } from '#lib/owners/step.ts';
 import type { Change } from '#lib/source/edit/types.ts';
 import type { Draft } from './remedy.ts';
-import type { Gate, Move } from './types.ts';
 
 /** The cluster shows that these changes have synced. */
 export function gatesFor(changes: readonly Change[]): Gate[] {

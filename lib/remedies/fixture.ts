@@ -1,13 +1,14 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { remediesSchema } from '#lib/base/config/sections/remedies.ts';
 import type { Json, JsonObject } from '#lib/base/kube/json.ts';
-import { findObject, refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { findObject, type KubeObject, refKey, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, parsePath, setAt } from '#lib/base/kube/path.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
+import type { StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 import { offerRemedies } from './offers.ts';
-import type { Answers, Facts, Offer, StepSpec } from './types.ts';
+import type { Answers, Facts, Offer } from './types.ts';
 
 type Values = Record<string, Json | undefined>;
 

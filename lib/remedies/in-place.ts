@@ -1,7 +1,7 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { getAt, setAt } from '#lib/base/kube/path.ts';
-import type { Moves } from './types.ts';
+import type { Moves } from '#lib/owners/moves.ts';
 
 /**
  * Judges a refused object again as the owner would send it, under the ignore rules and force settings that it

@@ -1,7 +1,9 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { refKey, type ObjectRef } from '#lib/base/kube/object.ts';
+import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
+import type { Refusal } from '#lib/owners/moves.ts';
+import type { StepSpec } from '#lib/owners/step.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import type { Answers, Facts, Question, Refusal, Risk, StepSpec } from './types.ts';
+import type { Answers, Facts, Question, Risk } from './types.ts';
 
 export type Draft = Omit<StepSpec, 'purpose'>;
 

@@ -1,11 +1,13 @@
 import { Problem } from '#lib/base/errors/problem.ts';
+import type { Move } from '#lib/owners/moves.ts';
+import type { StepSpec } from '#lib/owners/step.ts';
 import { checkAnswers, defaultAnswers } from './answers.ts';
 import { assess, fellows } from './assess.ts';
 import { catalogue } from './catalogue.ts';
 import { cleanUpsOf } from './clean-up.ts';
 import { offerOf } from './offers.ts';
 import type { Draft, Fit, Runbook } from './remedy.ts';
-import type { Answers, Facts, Move, StepSpec } from './types.ts';
+import type { Answers, Facts } from './types.ts';
 
 /** The pull requests of one remedy, clean-up included, for the incident's object and its fellows. */
 export function planSteps(facts: Facts, remedyId: string, answers: Answers): StepSpec[] {

@@ -1,19 +1,19 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { Problem } from '#lib/base/errors/problem.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import {
-  refKey,
-  refOf,
-  sameRef,
+  isType,
   type KubeObject,
   type ObjectRef,
   type ObjectType,
+  refKey,
+  refOf,
+  sameRef,
 } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
+import { claimsOfSet, isOwnedBy } from '#lib/base/kube/workloads.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
-import { isType } from './blocked.ts';
 import { claimOfVolume } from './hazards/storage.ts';
 import type { Surroundings } from './types.ts';
-import { claimsOfSet, isOwnedBy } from './workloads.ts';
 
 const CLAIMS = { group: '', kind: 'PersistentVolumeClaim' };
 const PODS = { group: '', kind: 'Pod' };
@@ -30,16 +30,6 @@ const USED_ANYWHERE = [
   'RuntimeClass.node.k8s.io',
 ];
 const MOST_CONTENTS = 200;
-
-/** Null where RBAC refuses or the kind is not served. An outage still throws, so that it is tried again. */
-export async function ifReadable<T>(read: Promise<T>): Promise<T | null> {
-  try {
-    return await read;
-  } catch (error) {
-    if (error instanceof Problem && (error.kind === 'forbidden' || error.kind === 'not-found')) return null;
-    throw error;
-  }
-}
 
 export async function readSurroundings(
   cluster: Cluster | null,

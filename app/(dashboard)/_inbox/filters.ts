@@ -2,7 +2,7 @@ import { useSearchParams } from 'next/navigation';
 import type { Query } from '#app/_api/client.ts';
 import { sentenceCase, shortRevision } from '#app/_ui/words.ts';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { UNRESOLVED } from '#lib/workflows/incidents/types.ts';
+import { UNRESOLVED } from '#lib/store/incidents/rows.ts';
 
 export interface Facet {
   /** Its name in the URL and in the API. */

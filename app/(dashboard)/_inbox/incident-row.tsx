@@ -7,7 +7,7 @@ import { Badge } from '#app/_ui/badge.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import { objectName, sentenceCase } from '#app/_ui/words.ts';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { blockedPaths } from '#lib/workflows/incidents/types.ts';
+import { blockedPaths } from '#lib/store/incidents/rows.ts';
 import { SelectBox, type Selection } from './selection.tsx';
 
 interface Props {

@@ -4,7 +4,6 @@ import { parseAllDocuments } from 'yaml';
 import { type KubeObject, kubeObjectSchema } from '#lib/base/kube/object.ts';
 import { writeKubeconfig } from '../kubeconfig.ts';
 import { unique } from '../names.ts';
-import { RUN_HOOKS_LABEL } from '../stand-in/hooks.ts';
 import type { ClusterState } from '../state.ts';
 import { basePath, createDiscovery } from './discovery.ts';
 import { connectKubeApi, type KubeApi, KubeError } from './kube-api.ts';
@@ -127,3 +126,5 @@ function ignoreMissing(error: unknown): undefined {
   if (error instanceof KubeError && error.status === 404) return undefined;
   throw error;
 }
+
+export const RUN_HOOKS_LABEL = 'lab.example.com/run-hooks';

@@ -9,9 +9,7 @@ import type {
   V1Volume,
 } from '@kubernetes/client-node';
 import { execa } from 'execa';
-import type { Kube } from '../client/kube.ts';
-
-export const RUN_HOOKS_LABEL = 'lab.example.com/run-hooks';
+import { type Kube, RUN_HOOKS_LABEL } from '../client/kube.ts';
 
 export interface Outcome {
   exitCode: number;

@@ -1,6 +1,7 @@
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { FOR_NOW, NOTHING_TO_REPLACE, TO_THIS_USER, TOGETHER, VERSION_STEP } from './excuses.ts';
 import { anyOf } from './patterns.ts';
-import { IMMUTABLE_FIELD, UNKNOWN_CAUSE } from './types.ts';
+import { UNKNOWN_CAUSE } from './types.ts';
 
 interface LookAlike {
   cause: string;

@@ -1,3 +1,4 @@
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { hintFor } from './causes.ts';
 import { clean, RECORD_END } from './clean.ts';
 import { judge } from './judge.ts';
@@ -5,12 +6,11 @@ import { findPassages } from './passages.ts';
 import { blankQuotedData } from './quoted.ts';
 import { mergeRepeats } from './repeats.ts';
 import {
-  IMMUTABLE_FIELD,
-  UNKNOWN_CAUSE,
   type Classification,
   type ClassifyOptions,
   type Failure,
   type Finding,
+  UNKNOWN_CAUSE,
 } from './types.ts';
 
 const NO_OBJECT: Finding = {

@@ -1,13 +1,14 @@
 import type { OperatorWording } from '#lib/base/config/sections/classify.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { hintFor, lookAlikeIn, POLICY_DENIAL, SCHEMA_VALIDATION, WEBHOOK_DENIAL } from './causes.ts';
 import { culpritsAmong } from './culprits.ts';
-import { findComplaints, type Complaint } from './field-errors.ts';
+import { type Complaint, findComplaints } from './field-errors.ts';
 import { identify, type Identity } from './identity.ts';
 import { isBuiltIn } from './kinds.ts';
 import { fieldsNamedIn } from './named-fields.ts';
 import type { Passage } from './passages.ts';
 import { BLANK } from './quoted.ts';
-import { IMMUTABLE_FIELD, UNKNOWN_CAUSE, type Enforcer, type Failure } from './types.ts';
+import { type Enforcer, type Failure, UNKNOWN_CAUSE } from './types.ts';
 import { CONTROLLER_REFUSAL } from './wordings.ts';
 
 const NEARBY = 300;

@@ -37,4 +37,3 @@ export interface ClassifyOptions {
 }
 
 export const UNKNOWN_CAUSE = 'unknown';
-export const IMMUTABLE_FIELD = 'immutable-field';

@@ -1,6 +1,5 @@
 import { classify } from '#lib/analysis/classify/classify.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
-import type { Assignment, Field } from '#lib/base/kube/field.ts';
+import { type Assignment, type Field, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { JsonObject } from '#lib/base/kube/json.ts';
 import { type KubeObject, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, parsePath, setAt } from '#lib/base/kube/path.ts';

@@ -1,7 +1,7 @@
 import { PASSING_BANS } from '#lib/analysis/classify/causes.ts';
 import { classify } from '#lib/analysis/classify/classify.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { type KubeObject, refOf, versionOf } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
 import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';

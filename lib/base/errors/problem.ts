@@ -27,3 +27,13 @@ export function messageOf(error: unknown): string {
 export function mayPass(error: unknown): boolean {
   return !(error instanceof Problem) || error.kind === 'unavailable' || error.kind === 'rate-limited';
 }
+
+/** Null where RBAC refuses or the kind is not served. An outage still throws, so that it is tried again. */
+export async function ifReadable<T>(read: Promise<T>): Promise<T | null> {
+  try {
+    return await read;
+  } catch (error) {
+    if (error instanceof Problem && (error.kind === 'forbidden' || error.kind === 'not-found')) return null;
+    throw error;
+  }
+}

@@ -14,3 +14,5 @@ export interface Assignment {
   path: Path;
   value?: Json;
 }
+
+export const IMMUTABLE_FIELD = 'immutable-field';

@@ -67,3 +67,12 @@ export function findObject(objects: readonly KubeObject[], ref: ObjectRef): Kube
 export function describeRef({ kind, namespace, name }: Omit<ObjectRef, 'group'>): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
+
+/** Types are spelt as kubectl spells them: `Service`, `Deployment.apps`. */
+export function typeName({ group, kind }: ObjectType): string {
+  return group ? `${kind}.${group}` : kind;
+}
+
+export function isType(type: ObjectType, ...names: string[]): boolean {
+  return names.includes(typeName(type));
+}

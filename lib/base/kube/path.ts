@@ -77,3 +77,9 @@ function replaced(parent: Json | undefined, path: Path, value: Json | undefined)
   if (child === undefined) delete map[segment];
   return map;
 }
+
+/** The path as far as its first list. */
+export function upToList(path: Path): Path {
+  const index = path.findIndex((segment) => typeof segment === 'number');
+  return index === -1 ? path : path.slice(0, index);
+}

@@ -5,7 +5,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import PQueue from 'p-queue';
 import { messageOf, Problem } from '#lib/base/errors/problem.ts';
 import type { Json } from '#lib/base/kube/json.ts';
-import { giveWay } from '#lib/store/jobs/give-way.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
 import { readRefusal, succeeded } from './refusal.ts';
 import type { Refusal } from './types.ts';
 

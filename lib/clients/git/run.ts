@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { Problem } from '#lib/base/errors/problem.ts';
-import { giveWay } from '#lib/store/jobs/give-way.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const LOCAL_TIMEOUT_SECONDS = 120;

@@ -150,3 +150,7 @@ export function inSubmodule({ path }: TreeEntry): Problem {
     `${path} is a Git submodule, which Thaw does not read. Name its repository as a source instead.`,
   );
 }
+
+export function treeKey({ repository, commit }: Tree): string {
+  return `${repository.key} ${commit}`;
+}

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chart, inDirectory } from '#lib/source/render/fixture.ts';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '../workspaces/fixture.ts';
 
 const child = application({ repoURL: 'https://git.invalid/web.git', path: '.' });
 const manifest = JSON.stringify(child);

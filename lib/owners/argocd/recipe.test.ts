@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { setAt } from '#lib/base/kube/path.ts';
 import { chart, configMap, inDirectory } from '#lib/source/render/fixture.ts';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '../workspaces/fixture.ts';
 import { applyMode } from './apply-mode.ts';
 
 const failedAt = (syncResult) => ({

@@ -1,8 +1,8 @@
+import { culpritPaths, listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { managedFields, ownedPart } from '#lib/base/kube/managed-fields.ts';
 import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
-import { culpritPaths, listCulprits } from '#lib/remedies/blocked.ts';
 import { conditionOf } from '../flux/conditions.ts';
 import { MANAGER } from './apply-mode.ts';
 import { ignoredAs } from './drift.ts';

@@ -1,5 +1,5 @@
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
 import { locateDestination } from '../flux/destination.ts';
 import { commitOf } from '../flux/revisions.ts';
 import { withoutSecrets } from '../flux/secrets.ts';

@@ -4,8 +4,8 @@ import { findObject } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
 import { chart, inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
-import { createFixture } from '#lib/source/workspace/fixture.ts';
 import { workspaceOver } from '#lib/source/workspace/workspace.ts';
+import { createFixture } from '../workspaces/fixture.ts';
 import { helmRelease, inGit, WEB_CHART } from './fixture.ts';
 import { releaseNameOf } from './spec.ts';
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#lib/base/kube/json.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { TestFiles } from '#lib/clients/git/fixture.ts';
-import { createFixture, type Fixture } from '#lib/source/workspace/fixture.ts';
+import { createFixture, type Fixture } from '../workspaces/fixture.ts';
 import { markerKey } from './markers.ts';
 
 const namespace = 'flux-system';

@@ -1,6 +1,6 @@
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
 import { conditionOf, heldBack, isReady } from '../flux/conditions.ts';
 import { declaredDestination, locateDestination } from '../flux/destination.ts';

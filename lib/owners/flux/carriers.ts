@@ -1,7 +1,6 @@
-import { Problem } from '#lib/base/errors/problem.ts';
-import { describeRef, refKey, refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { ifReadable, Problem } from '#lib/base/errors/problem.ts';
+import { describeRef, type KubeObject, type ObjectRef, refKey, refOf } from '#lib/base/kube/object.ts';
 import { SHORTEST } from '#lib/base/redact/known.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
 import type { Carrier, SecretText } from '#lib/source/render/recipe.ts';
 import { holdsText } from '#lib/source/render/secrets.ts';
 import type { ReadObject } from '../types.ts';

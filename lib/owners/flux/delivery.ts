@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeRef, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
-import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
+import { describeRef, type KubeObject, refOf, sameRef } from '#lib/base/kube/object.ts';
+import type { Proposal } from '../moves.ts';
+import type { ProofCheck } from '../step.ts';
 import { conditionOf, fluxCommand, isSuspended } from './conditions.ts';
 import { sourceRefAt } from './sources.ts';
 

@@ -1,9 +1,9 @@
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import type { Json } from '#lib/base/kube/json.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { listAt, textAt } from '#lib/base/kube/read.ts';
 import { withoutCredentials } from '#lib/base/redact/text.ts';
 import { parseDocuments } from '#lib/base/yaml/documents.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
 import type { Destination, ReadObject } from '../types.ts';
 import { dataOf, dataRef } from './data.ts';
 

@@ -1,5 +1,5 @@
-import { refOf, type KubeObject, type ObjectRef, type ObjectType } from '#lib/base/kube/object.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
+import { type KubeObject, type ObjectRef, type ObjectType, refOf } from '#lib/base/kube/object.ts';
 import type { LiveOwner, OwnerTool } from '../types.ts';
 import { readOnce } from './data.ts';
 

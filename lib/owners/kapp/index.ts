@@ -1,5 +1,6 @@
 import type { KubeObject } from '#lib/base/kube/object.ts';
-import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
+import type { Proposal } from '../moves.ts';
+import type { ProofCheck } from '../step.ts';
 import type { OwnerTool } from '../types.ts';
 import { APP_LABEL, appIdIn, kappMode } from './labels.ts';
 import { kappMoves } from './moves.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { JsonObject } from '#lib/base/kube/json.ts';
 import { blockedBy, factsOf, objectOf, offersOf, workload } from '#lib/remedies/fixture.ts';
 import { planSteps } from '#lib/remedies/steps.ts';
-import { createFixture } from '#lib/source/workspace/fixture.ts';
+import { createFixture } from '../workspaces/fixture.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from './labels.ts';
 import { kappMoves } from './moves.ts';
 import { observe } from './observe.ts';

@@ -1,11 +1,10 @@
 import { hash } from 'node:crypto';
 import { isJsonObject } from '#lib/base/kube/json.ts';
-import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { getAt, type Path, setAt } from '#lib/base/kube/path.ts';
 import { listAt } from '#lib/base/kube/read.ts';
+import { CONTROLLERS, POD_LABELS, SELECTOR } from '#lib/base/kube/workloads.ts';
 import type { ApplyMode } from '#lib/clients/cluster/types.ts';
-import { isType } from '#lib/remedies/blocked.ts';
-import { CONTROLLERS, POD_LABELS, SELECTOR } from '#lib/remedies/workloads.ts';
 
 export const APP_LABEL = 'kapp.k14s.io/app';
 export const ASSOCIATION_LABEL = 'kapp.k14s.io/association';

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
-import { isType, setFields } from '#lib/remedies/blocked.ts';
-import type { Explanation, Move, Moves, Refusal } from '#lib/remedies/types.ts';
+import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import type { Explanation, Move, Moves, Refusal } from '../moves.ts';
 import { APP_LABEL, ASSOCIATION_LABEL, UPDATE_STRATEGY } from './labels.ts';
 
 const REPLACE = 'fallback-on-replace';

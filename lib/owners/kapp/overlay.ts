@@ -2,7 +2,7 @@ import type { Assignment } from '#lib/base/kube/field.ts';
 import { isJsonObject, type Json, type JsonObject } from '#lib/base/kube/json.ts';
 import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
-import { asFragment, comment } from '#lib/remedies/by-hand/text.ts';
+import { asFragment, comment } from '#lib/source/edit/fragment.ts';
 
 /** The assignments as a ytt overlay, which is how templates and packages are changed from outside. */
 export function asOverlay(owner: KubeObject, object: ObjectRef, assignments: Assignment[]): string {

@@ -1,6 +1,6 @@
-import { CHART_RUNS_NO_HOOKS } from '#lib/remedies/pulumi-replace/index.ts';
-import type { Moves, ProofCheck, Proposal } from '#lib/remedies/types.ts';
 import { kappMoves } from '../kapp/moves.ts';
+import type { Moves, Proposal } from '../moves.ts';
+import type { ProofCheck } from '../step.ts';
 import type { LiveOwner } from '../types.ts';
 import { definitionOf } from './definition.ts';
 
@@ -52,3 +52,6 @@ function review({ edits }: Proposal): ProofCheck[] {
     },
   ];
 }
+
+export const CHART_RUNS_NO_HOOKS =
+  "Pulumi's helm.v3.Chart does not run a chart's hooks, as helm.v3.Release and Helm do. A chart that has Helm recreate an object by marking it as a hook gets that object updated in place instead.";

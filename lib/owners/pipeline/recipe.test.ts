@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chart, configMap } from '#lib/source/render/fixture.ts';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '../workspaces/fixture.ts';
 import { recipe } from './recipe.ts';
 
 test.each([

@@ -1,9 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from 'shell-quote';
+import { hasCulpritUnder } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, type ObjectRef } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type ObjectRef, typeName } from '#lib/base/kube/object.ts';
+import { SELECTOR } from '#lib/base/kube/workloads.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
-import { hasCulpritUnder, isType, putWanted, setFields, typeName, whyGitCannotRevert } from '../blocked.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import { comment } from '#lib/source/edit/fragment.ts';
+import { putWanted, whyGitCannotRevert } from '../blocked.ts';
 import { assessRecreation, claimTemplateRisk, invalidAsNew } from '../hazards/recreation.ts';
 import { replicaPin, replicaRisk, unseenReplicaRisk } from '../hazards/replicas.ts';
 import { adoptionRisk } from '../hazards/roll-out.ts';
@@ -11,8 +15,6 @@ import { lateBindingRisk } from '../hazards/storage.ts';
 import type { Draft, Fit, Misfit, Runbook } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 import type { Facts } from '../types.ts';
-import { SELECTOR } from '../workloads.ts';
-import { comment } from './text.ts';
 
 /** Their own edits are a few fields, which need no render and can be pasted as they are. */
 const NEED_NO_SOURCE = ['force', 'kapp-adopt', 'pulumi-replace'];

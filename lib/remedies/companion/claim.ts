@@ -1,8 +1,9 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
+import { claimMounts } from '#lib/base/kube/workloads.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { setFields } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import { guardedHook } from '../hook/guarded.ts';
 import { assessHandOver } from '../rebind-volume/hand-over.ts';
@@ -10,7 +11,6 @@ import { retainTask } from '../rebind-volume/tasks.ts';
 import { keepInStep, RETAINED } from '../rebind-volume/ways.ts';
 import type { Draft, Fit, Misfit } from '../remedy.ts';
 import type { Facts } from '../types.ts';
-import { claimMounts } from '../workloads.ts';
 import { addition, companionOf } from './object.ts';
 
 function companionClaim({ desired }: Diagnosis, { rendered, surroundings }: Facts): KubeObject {

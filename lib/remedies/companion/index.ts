@@ -1,5 +1,5 @@
-import { isType } from '../blocked.ts';
-import { trialKey, type Remedy } from '../remedy.ts';
+import { isType } from '#lib/base/kube/object.ts';
+import { type Remedy, trialKey } from '../remedy.ts';
 import { assessClaim, repoint } from './claim.ts';
 import { assessService, degrade, wantsAnotherClass } from './service.ts';
 

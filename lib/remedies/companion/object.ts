@@ -1,6 +1,6 @@
+import { freeName, shortHash } from '#lib/base/kube/names.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { freeName, shortHash } from '../names.ts';
 
 /** Marks of the tool or chart that made the original, which would be false on a copy. */
 const PROVENANCE =

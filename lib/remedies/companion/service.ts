@@ -1,13 +1,14 @@
+import { culpritPaths } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
-import { describeRef, findObject, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
-import { getAt, setAt, type Path } from '#lib/base/kube/path.ts';
+import { describeRef, findObject, type KubeObject, refOf, sameRef } from '#lib/base/kube/object.ts';
+import { getAt, type Path, setAt } from '#lib/base/kube/path.ts';
 import { mapAt, textAt } from '#lib/base/kube/read.ts';
+import { allocations, nodePorts } from '#lib/base/kube/services.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { culpritPaths, setFields } from '../blocked.ts';
 import type { Draft, Fit, Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import { allocations, nodePorts } from '../services.ts';
 import type { Facts } from '../types.ts';
 import { addition, companionOf } from './object.ts';
 

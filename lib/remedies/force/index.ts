@@ -1,7 +1,8 @@
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { arrivalGates, listCulprits } from '../blocked.ts';
+import { arrivalGates } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import { isDeletedWithClaims } from '../hazards/deletion.ts';
 import { assessRecreation } from '../hazards/recreation.ts';

@@ -1,16 +1,17 @@
+import { culpritPaths } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { listAt, textAt } from '#lib/base/kube/read.ts';
-import { culpritPaths, isType } from '../blocked.ts';
+import { isLarger, requestOf } from '#lib/base/kube/sizes.ts';
+import { claimsFromTemplate, podLabels, selects } from '#lib/base/kube/workloads.ts';
+import type { Gate } from '#lib/owners/step.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
-import { UNREAD, type Task } from '../hook/guarded.ts';
+import { type Task, UNREAD } from '../hook/guarded.ts';
 import { assessOrphaning } from '../hook/orphaning.ts';
 import { recreationRunbook } from '../hook/recreation.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import { isLarger, requestOf } from '../sizes.ts';
-import type { Gate, Surroundings } from '../types.ts';
-import { claimsFromTemplate, podLabels, selects } from '../workloads.ts';
+import type { Surroundings } from '../types.ts';
 
 interface Growth {
   claim: KubeObject;

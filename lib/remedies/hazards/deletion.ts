@@ -1,10 +1,18 @@
+import { culpritPaths } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, refKey, refOf, type KubeObject, type ObjectType } from '#lib/base/kube/object.ts';
+import {
+  describeRef,
+  isType,
+  type KubeObject,
+  type ObjectType,
+  refKey,
+  refOf,
+  typeName,
+} from '#lib/base/kube/object.ts';
 import { listAt, mapAt, textAt } from '#lib/base/kube/read.ts';
-import { culpritPaths, isType, typeName } from '../blocked.ts';
+import { claimsOfSet, claimTemplateNames, CONTROLLERS, isOwnedBy, podsOf } from '#lib/base/kube/workloads.ts';
 import { riskOf } from '../risk.ts';
 import type { Risk, Surroundings } from '../types.ts';
-import { claimsOfSet, claimTemplateNames, CONTROLLERS, isOwnedBy, podsOf } from '../workloads.ts';
 import { deletesClaims } from './replicas.ts';
 import { claimDeletionRisk, isRetained } from './storage.ts';
 

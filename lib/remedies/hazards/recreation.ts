@@ -1,14 +1,17 @@
+import { hasCulpritUnder } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { holds } from '#lib/base/kube/holds.ts';
+import { describeRef, isType, type KubeObject } from '#lib/base/kube/object.ts';
 import { formatPath, getAt } from '#lib/base/kube/path.ts';
 import { textAt } from '#lib/base/kube/read.ts';
+import { claimTemplateNames } from '#lib/base/kube/workloads.ts';
+import type { Refusal } from '#lib/owners/moves.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { hasCulpritUnder, isType, putWanted, setFields } from '../blocked.ts';
-import { holds } from '../holds.ts';
+import { putWanted } from '../blocked.ts';
 import type { Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import type { Facts, Refusal, Risk } from '../types.ts';
-import { claimTemplateNames } from '../workloads.ts';
+import type { Facts, Risk } from '../types.ts';
 import { deletionRisk } from './deletion.ts';
 import {
   deletesClaims,

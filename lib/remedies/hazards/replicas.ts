@@ -1,10 +1,9 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { numberAt, textAt } from '#lib/base/kube/read.ts';
-import type { Task } from '../hook/guarded.ts';
+import { claimsOfSet } from '#lib/base/kube/workloads.ts';
 import type { Facts, Risk, Surroundings } from '../types.ts';
-import { claimsOfSet } from '../workloads.ts';
 
 export function deletesClaims(set: KubeObject, when: 'whenDeleted' | 'whenScaled'): boolean {
   return textAt(set, 'spec', 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
@@ -66,18 +65,4 @@ export function unseenReplicaRisk({ object, live }: Diagnosis, { unseen }: Facts
       `Check that the manifest gives ${describeRef(object)} ${running} replicas. With fewer or none, whenScaled: Delete can destroy the claims of the others.`,
     ],
   };
-}
-
-const NO_MORE_REPLICAS = `running=$(kubectl get --namespace="$NAMESPACE" --output='jsonpath={.spec.replicas}' -- "$RESOURCE" "$NAME")
-if [ "$running" -gt "$MOST_REPLICAS" ]; then
-  echo "$NAME now runs $running replicas. Coming back with $MOST_REPLICAS would destroy claims. Make a new plan." >&2
-  exit 1
-fi
-`;
-
-/** Stops a hook if the StatefulSet was scaled up while the pull request waited. */
-export function replicaGuard({ live, desired }: Diagnosis): Pick<Task, 'script' | 'env'> {
-  if (!deletesClaims(desired, 'whenScaled')) return { script: '' };
-  const counts = [live, desired].map((set) => numberAt(set, 'spec', 'replicas') ?? 1);
-  return { script: NO_MORE_REPLICAS, env: { MOST_REPLICAS: String(Math.max(...counts)) } };
 }

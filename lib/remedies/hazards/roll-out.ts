@@ -1,10 +1,10 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { holds } from '#lib/base/kube/holds.ts';
 import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { numberAt, textAt } from '#lib/base/kube/read.ts';
-import { holds } from '../holds.ts';
+import { claimTemplateNames } from '#lib/base/kube/workloads.ts';
 import type { Risk } from '../types.ts';
-import { claimTemplateNames } from '../workloads.ts';
 
 /** What a change to its pod template does to a workload. `live` has the replica count where Git has none. */
 export function rollOutRisk(workload: KubeObject, live?: KubeObject): Partial<Risk> {

@@ -1,6 +1,5 @@
-import { describeRef, refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type KubeObject, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { isType } from '../blocked.ts';
 import { riskOf } from '../risk.ts';
 import type { Risk, Surroundings } from '../types.ts';
 

@@ -1,7 +1,8 @@
-import { refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
-import { shortHash, withSuffix } from '../names.ts';
-import type { Facts, Move, Refusal } from '../types.ts';
-import { hookObjects, type Grant } from './objects.ts';
+import { shortHash, withSuffix } from '#lib/base/kube/names.ts';
+import { type KubeObject, refKey, refOf } from '#lib/base/kube/object.ts';
+import type { Move, Refusal } from '#lib/owners/moves.ts';
+import type { Facts } from '../types.ts';
+import { type Grant, hookObjects } from './objects.ts';
 
 /** Shell functions for every hook. They act on the one object that the environment names. */
 const PRELUDE = `set -eu

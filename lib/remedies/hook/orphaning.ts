@@ -1,13 +1,17 @@
+import { hasCulpritUnder } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import type { Move } from '#lib/owners/moves.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { hasCulpritUnder, putWanted, setFields } from '../blocked.ts';
+import { putWanted } from '../blocked.ts';
 import { invalidAsNew } from '../hazards/recreation.ts';
-import { replicaGuard, replicaPin, replicaRisk } from '../hazards/replicas.ts';
+import { replicaPin, replicaRisk } from '../hazards/replicas.ts';
 import { adoptionRisk } from '../hazards/roll-out.ts';
 import type { Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import type { Facts, Move, Risk } from '../types.ts';
-import { DELETE, guardedHook, ONLY_ONCE, UNREAD, type Task } from './guarded.ts';
+import type { Facts, Risk } from '../types.ts';
+import { DELETE, guardedHook, ONLY_ONCE, type Task, UNREAD } from './guarded.ts';
+import { replicaGuard } from './replicas.ts';
 
 interface Orphaning {
   risk: Risk;

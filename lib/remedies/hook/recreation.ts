@@ -1,9 +1,9 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
+import type { Move } from '#lib/owners/moves.ts';
 import { arrivalGates } from '../blocked.ts';
 import { cleanUpsOf } from '../clean-up.ts';
 import type { Draft, Runbook } from '../remedy.ts';
-import type { Move } from '../types.ts';
 
 type Wording = Pick<Draft, 'title' | 'description' | 'changes'> & Partial<Pick<Draft, 'undo' | 'gates'>>;
 

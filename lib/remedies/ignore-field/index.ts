@@ -1,7 +1,7 @@
+import { culpritPaths } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
-import { formatPath, startsWith, type Path } from '#lib/base/kube/path.ts';
-import { culpritPaths, upToList } from '../blocked.ts';
+import { formatPath, type Path, startsWith, upToList } from '#lib/base/kube/path.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';

@@ -1,13 +1,13 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
 import { mapAt } from '#lib/base/kube/read.ts';
+import { claimTemplateNames, CONTROLLERS, hasLabels, podLabels, SELECTOR } from '#lib/base/kube/workloads.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from '#lib/owners/kapp/labels.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { isType, setFields } from '../blocked.ts';
 import type { Fit, Misfit } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 import type { Facts } from '../types.ts';
-import { claimTemplateNames, CONTROLLERS, hasLabels, podLabels, SELECTOR } from '../workloads.ts';
 
 /** Switches kapp's label rules off for one workload. */
 export function optOut(blocked: Diagnosis, facts: Facts, addedByTool: string[]): Fit | Misfit {

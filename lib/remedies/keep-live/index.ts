@@ -1,6 +1,8 @@
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
-import { isType, listCulprits, setFields, whyGitCannotRevert } from '../blocked.ts';
+import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import { whyGitCannotRevert } from '../blocked.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 import { reconnectServices } from './services.ts';

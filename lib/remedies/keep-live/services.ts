@@ -1,10 +1,10 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { isType, type KubeObject, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
 import { mapAt } from '#lib/base/kube/read.ts';
+import { hasLabels, podLabels, SELECTOR } from '#lib/base/kube/workloads.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { isType, setFields } from '../blocked.ts';
-import { hasLabels, podLabels, SELECTOR } from '../workloads.ts';
 
 /** A Service that the same commit pointed at the new pod labels would select nothing once they are put back. */
 export function reconnectServices({ object, desired, reverts }: Diagnosis, rendered: KubeObject[]): Change[] {

@@ -1,11 +1,11 @@
-import { describeRef } from '#lib/base/kube/object.ts';
-import { isType, listCulprits } from '../blocked.ts';
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
+import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { CONTROLLERS, podLabels, selects, strayPods } from '#lib/base/kube/workloads.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
 import { assessOrphaning } from '../hook/orphaning.ts';
 import { recreationRunbook } from '../hook/recreation.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import { CONTROLLERS, podLabels, selects, strayPods } from '../workloads.ts';
 
 export const orphanRecreate: Remedy = {
   id: 'orphan-recreate',

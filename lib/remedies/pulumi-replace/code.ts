@@ -1,6 +1,6 @@
 import type { ObjectRef } from '#lib/base/kube/object.ts';
-import { comment } from '../by-hand/text.ts';
-import type { AppliedWith } from '../types.ts';
+import type { AppliedWith } from '#lib/owners/moves.ts';
+import { comment } from '#lib/source/edit/fragment.ts';
 
 /** Each is a literal that reads the same in both languages. */
 interface Literals {

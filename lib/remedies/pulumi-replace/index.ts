@@ -1,6 +1,6 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
-import { isType } from '../blocked.ts';
+import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { CHART_RUNS_NO_HOOKS } from '#lib/owners/pipeline/moves.ts';
 import { culpritsOf, oneStep } from '../by-hand/index.ts';
 import { assessRecreation } from '../hazards/recreation.ts';
 import { lateBindingRisk } from '../hazards/storage.ts';
@@ -19,9 +19,6 @@ const LANGUAGE: Question = {
     { value: 'python', label: 'Python' },
   ],
 };
-
-export const CHART_RUNS_NO_HOOKS =
-  "Pulumi's helm.v3.Chart does not run a chart's hooks, as helm.v3.Release and Helm do. A chart that has Helm recreate an object by marking it as a hook gets that object updated in place instead.";
 
 export const pulumiReplace: Remedy = {
   id: 'pulumi-replace',

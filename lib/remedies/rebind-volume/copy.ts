@@ -1,8 +1,8 @@
 import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
+import { shortHash, withSuffix } from '#lib/base/kube/names.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { mapAt, numberAt } from '#lib/base/kube/read.ts';
 import { jobObject, NOBODY } from '../hook/objects.ts';
-import { shortHash, withSuffix } from '../names.ts';
 
 const COPY = `set -eu
 cd /from

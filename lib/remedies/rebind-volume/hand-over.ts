@@ -1,13 +1,14 @@
+import { culpritPaths, listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { culpritPaths, listCulprits } from '../blocked.ts';
+import { isLarger, requestOf, sizeAt } from '#lib/base/kube/sizes.ts';
+import type { Refusal } from '#lib/owners/moves.ts';
 import { invalidAsNew } from '../hazards/recreation.ts';
 import { volumeOf } from '../hazards/storage.ts';
 import { UNREAD } from '../hook/guarded.ts';
 import { riskOf } from '../risk.ts';
-import { isLarger, requestOf, sizeAt } from '../sizes.ts';
-import type { Answers, Facts, Question, Refusal, Risk } from '../types.ts';
+import type { Answers, Facts, Question, Risk } from '../types.ts';
 import { needsOtherStorage, provisions } from './classes.ts';
 import { usersOf } from './users.ts';
 import { bindAgain, copyOver, namesOtherVolume, type Parties, type Way } from './ways.ts';

@@ -1,5 +1,6 @@
-import { describeRef, refOf } from '#lib/base/kube/object.ts';
-import { isType, listCulprits, putWanted } from '../blocked.ts';
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
+import { describeRef, isType, refOf } from '#lib/base/kube/object.ts';
+import { putWanted } from '../blocked.ts';
 import { recreationRunbook } from '../hook/recreation.ts';
 import type { Remedy } from '../remedy.ts';
 import { assessHandOver } from './hand-over.ts';

@@ -1,7 +1,7 @@
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
-import { isType } from '../blocked.ts';
-import type { Refusal, Surroundings } from '../types.ts';
-import { claimMounts, claimsOfSet, podsOf } from '../workloads.ts';
+import { describeRef, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { claimMounts, claimsOfSet, podsOf } from '#lib/base/kube/workloads.ts';
+import type { Refusal } from '#lib/owners/moves.ts';
+import type { Surroundings } from '../types.ts';
 
 /** The workloads that a hook must scale to zero. While any pod names a claim, the claim cannot be deleted. */
 export function usersOf(claim: KubeObject, { workloads, pods }: Surroundings): KubeObject[] | Refusal {

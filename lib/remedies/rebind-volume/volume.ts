@@ -1,7 +1,9 @@
+import { culpritPaths, listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef, findObject, refOf } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { culpritPaths, listCulprits, putWanted, setFields } from '../blocked.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import { putWanted } from '../blocked.ts';
 import { invalidAsNew } from '../hazards/recreation.ts';
 import { claimOfVolume } from '../hazards/storage.ts';
 import { guardedHook, UNREAD } from '../hook/guarded.ts';

@@ -1,10 +1,12 @@
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { mapAt, textAt } from '#lib/base/kube/read.ts';
+import type { Move, Refusal } from '#lib/owners/moves.ts';
+import type { Gate } from '#lib/owners/step.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { setFields } from '../blocked.ts';
 import { guardedHook } from '../hook/guarded.ts';
-import type { Facts, Gate, Move, Refusal } from '../types.ts';
+import type { Facts } from '../types.ts';
 import { copyJob, keeperOf } from './copy.ts';
 import { rebindTask } from './tasks.ts';
 

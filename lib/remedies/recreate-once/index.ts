@@ -1,10 +1,10 @@
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
-import { listCulprits } from '../blocked.ts';
 import { assessRecreation } from '../hazards/recreation.ts';
-import { replicaGuard } from '../hazards/replicas.ts';
 import { isStorage, STILL_UNBOUND } from '../hazards/storage.ts';
-import { DELETE, guardedHook, ONLY_ONCE, UNREAD, type Task } from '../hook/guarded.ts';
+import { DELETE, guardedHook, ONLY_ONCE, type Task, UNREAD } from '../hook/guarded.ts';
 import { recreationRunbook } from '../hook/recreation.ts';
+import { replicaGuard } from '../hook/replicas.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 

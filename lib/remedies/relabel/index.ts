@@ -1,10 +1,19 @@
+import { hasCulpritUnder } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
-import { getAt, startsWith } from '#lib/base/kube/path.ts';
+import { describeRef, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { getAt, startsWith, upToList } from '#lib/base/kube/path.ts';
 import { mapAt } from '#lib/base/kube/read.ts';
-import { hasCulpritUnder, isType, setFields, upToList } from '../blocked.ts';
+import {
+  CONTROLLERS,
+  hasLabels,
+  POD_LABELS,
+  podLabels,
+  SELECTOR,
+  selects,
+} from '#lib/base/kube/workloads.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import { claimTemplateRisk } from '../hazards/recreation.ts';
 import { rollOutRisk } from '../hazards/roll-out.ts';
 import { UNREAD } from '../hook/guarded.ts';
@@ -13,7 +22,6 @@ import { recreationRunbook } from '../hook/recreation.ts';
 import type { Draft, Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 import type { Facts, Risk } from '../types.ts';
-import { CONTROLLERS, hasLabels, POD_LABELS, podLabels, SELECTOR, selects } from '../workloads.ts';
 
 export const relabel: Remedy = {
   id: 'relabel',

@@ -1,17 +1,18 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { freeName } from '#lib/base/kube/names.ts';
+import { describeRef, findObject, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { isType, putWanted, setFields } from '../blocked.ts';
+import { podsOf } from '#lib/base/kube/workloads.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import { putWanted } from '../blocked.ts';
 import { deletionRisk } from '../hazards/deletion.ts';
 import { ignoredDataRisk, invalidAsNew } from '../hazards/recreation.ts';
 import { rollOutRisk } from '../hazards/roll-out.ts';
-import { freeName } from '../names.ts';
 import type { Draft, Remedy, Runbook } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
 import type { Facts, Question, Risk } from '../types.ts';
-import { podsOf } from '../workloads.ts';
 import { canBeRenamed, isUsedByName, referencesTo } from './references.ts';
 
 const NAME_FORMAT: Question['format'] = {

@@ -1,6 +1,5 @@
-import { refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
-import { keysOf, scalarsOf, type Path } from '#lib/base/kube/path.ts';
-import { typeName } from '../blocked.ts';
+import { type KubeObject, type ObjectRef, refOf, typeName } from '#lib/base/kube/object.ts';
+import { keysOf, type Path, scalarsOf } from '#lib/base/kube/path.ts';
 
 /** The kinds that can be renamed, and how the paths that refer to one end. */
 const REFERENCES: Record<string, RegExp | null> = {

@@ -1,9 +1,9 @@
+import { culpritPaths, listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
-import { culpritPaths, listCulprits } from '../blocked.ts';
+import type { Move, Refusal } from '#lib/owners/moves.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';
 import { riskOf } from '../risk.ts';
-import type { Move, Refusal } from '../types.ts';
 
 const NO_DRIFT_CHECK: Refusal = {
   refusal: 'This is only for a Flux HelmRelease whose drift check is refused.',

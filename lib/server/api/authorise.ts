@@ -5,7 +5,7 @@ import { Problem } from '#lib/base/errors/problem.ts';
 import { identify } from '#lib/server/auth/identify.ts';
 import { countRequest } from '#lib/server/auth/limits.ts';
 import { checkOrigin } from '#lib/server/auth/origin.ts';
-import { hasRole, type Principal, type Role } from '#lib/server/auth/principal.ts';
+import { hasRole, type Principal, type Role } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 
 export const SESSION_COOKIE = 'thaw_session';

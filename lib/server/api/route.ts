@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
-import type { Principal, Role } from '#lib/server/auth/principal.ts';
+import type { Principal, Role } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { authorise } from './authorise.ts';
 import { parse, readJson } from './input.ts';

@@ -4,9 +4,9 @@ import { loadEnvironment } from '#lib/base/config/environment.ts';
 import { settingsSchema } from '#lib/base/config/settings.ts';
 import { seedTeam } from '#lib/server/api/fixture-team.ts';
 import { ACCESS, ADMIN_TOKEN, callerOf, startApi } from '#lib/server/api/fixture.ts';
+import { auditEntriesIn, incidentsIn, ownersIn } from '#lib/store/scope/queries.ts';
+import { covers, placeOfIncident } from '#lib/store/scope/scope.ts';
 import { checkSetup } from './origin.ts';
-import { covers, placeOfIncident } from './scope.ts';
-import { auditEntriesIn, incidentsIn, ownersIn } from './visible.ts';
 
 const api = await startApi();
 const { db } = api.runtime;

@@ -1,9 +1,9 @@
 import type { Actor } from '#lib/store/audit/act.ts';
 import type { User } from '#lib/store/db/generated/client.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { tryAdminToken } from './admin-token.ts';
 import { hasSignIn } from './origin.ts';
-import type { Principal } from './principal.ts';
 import { everything, rightsOfGroups, rightsOfToken } from './rights.ts';
 import { findSession } from './sessions.ts';
 import { findToken } from './tokens.ts';

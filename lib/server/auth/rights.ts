@@ -1,5 +1,5 @@
 import type { Settings } from '#lib/base/config/settings.ts';
-import { hasRole, type Rights, type Role, ROLES } from './principal.ts';
+import { hasRole, type Rights, type Role, ROLES } from '#lib/workflows/access/principal.ts';
 
 type Policy = Pick<Settings, 'auth' | 'teams'>;
 

@@ -2,8 +2,8 @@ import { hash, randomBytes, randomUUID } from 'node:crypto';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { act } from '#lib/store/audit/act.ts';
 import type { ApiToken, Prisma, User } from '#lib/store/db/generated/client.ts';
+import { hasRole, type Principal, type Role } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { hasRole, type Principal, type Role } from './principal.ts';
 import { actorOf } from './users.ts';
 
 const PREFIX = 'thaw_';

@@ -1,65 +1,10 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
-import type { Owner, Prisma } from '#lib/store/db/generated/client.ts';
-import type { OwnedIncident } from '#lib/workflows/incidents/types.ts';
+import type { Owner } from '#lib/store/db/generated/client.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
+import { incidentsIn, ownersIn } from '#lib/store/scope/queries.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import type { LoadedPlan } from '#lib/workflows/plans/types.ts';
-import type { Principal } from './principal.ts';
-import type { Scope } from './scope.ts';
-
-// Prisma drops an empty OR inside an AND, which would show everything to someone with no scope.
-const NOTHING = { in: [] };
-
-/** These three agree with `covers`. Put one in an `AND` beside your own conditions. */
-export function incidentsIn(scope: Scope): Prisma.IncidentWhereInput {
-  if (scope === 'all') return {};
-  if (scope.length === 0) return { id: NOTHING };
-  return {
-    OR: scope.map(({ cluster, namespace, project }) => ({
-      cluster: like(cluster),
-      ...(project && { owner: { project: like(project) } }),
-      ...(namespace && {
-        OR: [{ namespace: like(namespace) }, { namespace: null, owner: { toNamespace: like(namespace) } }],
-      }),
-    })),
-  };
-}
-
-/** An owner is where it deploys or, if it names no namespace for that, in its own. */
-export function ownersIn(scope: Scope): Prisma.OwnerWhereInput {
-  if (scope === 'all') return {};
-  if (scope.length === 0) return { id: NOTHING };
-  return {
-    OR: scope.map(({ cluster, namespace, project }) => ({
-      toCluster: like(cluster),
-      project: like(project),
-      ...(namespace && {
-        OR: [{ toNamespace: like(namespace) }, { toNamespace: null, namespace: like(namespace) }],
-      }),
-    })),
-  };
-}
-
-export function auditEntriesIn(scope: Scope): Prisma.AuditEntryWhereInput {
-  if (scope === 'all') return {};
-  if (scope.length === 0) return { sequence: NOTHING };
-  return {
-    OR: scope.map(({ cluster, namespace, project }) => ({
-      cluster: like(cluster),
-      namespace: like(namespace),
-      project: like(project),
-    })),
-  };
-}
-
-function like(pattern: string | undefined): { equals: string } | { startsWith: string } | undefined {
-  if (pattern === undefined) return undefined;
-  return pattern.endsWith('*') ? { startsWith: escapeLike(pattern.slice(0, -1)) } : { equals: pattern };
-}
-
-/** Prisma hands the text of `contains` and `startsWith` to LIKE as it is. */
-export function escapeLike(text: string): string {
-  return text.replace(/[\\%_]/g, '\\$&');
-}
 
 type Seer = Pick<Principal, 'scope'>;
 

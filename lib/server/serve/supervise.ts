@@ -6,9 +6,9 @@ import { type Environment, loadEnvironment } from '#lib/base/config/environment.
 import { loadSettings } from '#lib/base/config/settings.ts';
 import { messageOf, Problem } from '#lib/base/errors/problem.ts';
 import { log } from '#lib/base/log/log.ts';
+import { every, pause } from '#lib/base/scheduling/every.ts';
 import { checkSetup } from '#lib/server/auth/origin.ts';
 import { openPostgres } from '#lib/store/db/open.ts';
-import { every, pause } from '#lib/store/jobs/every.ts';
 import type { ChildMessage } from './child.ts';
 
 export type Role = 'web' | 'worker';

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { every } from '#lib/base/scheduling/every.ts';
 import { type Duty, shareByLease } from '#lib/store/db/leases.ts';
-import { every } from '#lib/store/jobs/every.ts';
 import { pollProject, queueProjects } from '#lib/workflows/checks/server/poll.ts';
 import { runCheck } from '#lib/workflows/checks/server/run.ts';
 import { probeConnections } from '#lib/workflows/connections/probe.ts';
@@ -11,9 +11,9 @@ import { openChannels } from '#lib/workflows/notify/channels.ts';
 import { queueDueAlerts, sendAlerts } from '#lib/workflows/notify/deliver.ts';
 import { followPlan, queueDuePlans } from '#lib/workflows/plans/follow.ts';
 import { provePlan } from '#lib/workflows/plans/prove.ts';
+import { releaseOverdueFollowers } from '#lib/workflows/plans/siblings.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { attendToIncident } from '#lib/workflows/triage/attend.ts';
-import { releaseOverdueFollowers } from '#lib/workflows/triage/siblings.ts';
 import { wakeIncidents } from '#lib/workflows/triage/triage.ts';
 import { watchCluster } from '#lib/workflows/watch/owners.ts';
 import { afterListing } from '#lib/workflows/watch/precedence.ts';

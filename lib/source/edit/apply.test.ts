@@ -1,6 +1,7 @@
 import { parse } from 'shell-quote';
 import { describe, expect, it } from 'vitest';
 import { printYaml } from '#lib/base/yaml/print.ts';
+import { application } from '#lib/owners/workspaces/fixture.ts';
 import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
 import {
   CHART,
@@ -11,7 +12,6 @@ import {
   TIER,
   withTier,
 } from '#lib/source/trace/fixture.ts';
-import { application } from '#lib/source/workspace/fixture.ts';
 import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { changedLines, HOOK, setting, SYNC_OPTIONS } from './fixture.ts';
 

@@ -1,10 +1,10 @@
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { addObjects } from './added/add.ts';
 import { removeAdded } from './added/remove.ts';
 import { Impossible, write, type Draft } from './draft.ts';
 import { raiseChartVersion } from './helm/raise-version.ts';
 import { settleOwner } from './owner.ts';
-import { setFields } from './set-fields.ts';
+import { editFields } from './set-fields.ts';
 import type { Change, EditOutcome } from './types.ts';
 
 /** Makes a change at the narrowest place in Git. An impossible one hands back the snapshot as it was. */
@@ -32,9 +32,9 @@ export async function applyChange(
 async function draftOf(snapshot: Snapshot, change: Change): Promise<Draft> {
   switch (change.type) {
     case 'set-fields':
-      return setFields(snapshot, change.object, change.assignments, change.alone);
+      return editFields(snapshot, change.object, change.assignments, change.alone);
     case 'rename':
-      return setFields(snapshot, change.object, [{ path: ['metadata', 'name'], value: change.name }]);
+      return editFields(snapshot, change.object, [{ path: ['metadata', 'name'], value: change.name }]);
     case 'set-owner-fields':
       return { snapshot: await write(snapshot, { in: 'owner', path: [] }, change.assignments), notes: [] };
     case 'add-objects':

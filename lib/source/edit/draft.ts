@@ -5,10 +5,10 @@ import type { Json } from '#lib/base/kube/json.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import { assignValue, assignYaml } from '#lib/base/yaml/assign.ts';
+import { treeKey } from '#lib/clients/git/tree.ts';
 import type { Tree } from '#lib/clients/git/types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import type { Spot } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
-import { treeKey } from '#lib/source/workspace/trees.ts';
 import { withLineEndsOf } from './line-ends.ts';
 
 /** Edits in the making. A changed owner is only in memory until `applyChange` writes it into its definition. */

@@ -5,10 +5,10 @@ import { refKey, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.t
 import { startsWith, type Path } from '#lib/base/kube/path.ts';
 import { assignValue } from '#lib/base/yaml/assign.ts';
 import { readAt } from '#lib/base/yaml/embedded.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import type { RenderedObject } from '#lib/source/render/types.ts';
 import { differences } from '#lib/source/trace/leaves.ts';
 import { valuePieces } from '#lib/source/trace/pieces.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 
 /** Assignments as states that a render either shows or does not: maps leaf by leaf, a shortened list whole. */
 export function goalsOf(object: KubeObject, assignments: Assignment[]): Assignment[] {

@@ -7,8 +7,8 @@ import { redactText } from '#lib/base/redact/text.ts';
 import { printYaml } from '#lib/base/yaml/print.ts';
 import { definitionOf, definitionPath } from '#lib/source/trace/definition.ts';
 import { differences } from '#lib/source/trace/leaves.ts';
-import { Impossible, type Draft } from './draft.ts';
-import { setFields } from './set-fields.ts';
+import { type Draft, Impossible } from './draft.ts';
+import { editFields } from './set-fields.ts';
 
 /** Writes what a draft changed in the owner into the file that defines it, through as many parents as it takes. */
 export async function settleOwner(before: KubeObject, draft: Draft): Promise<Draft> {
@@ -43,7 +43,7 @@ export async function settleOwner(before: KubeObject, draft: Draft): Promise<Dra
       `${generator} fills in this part of ${owner} from its generators. Change it there: ${described(changes)}`,
     );
   }
-  const edited = await setFields(definition.parent, definition.object, placed).catch((error: unknown) => {
+  const edited = await editFields(definition.parent, definition.object, placed).catch((error: unknown) => {
     throw error instanceof Impossible
       ? byHand(`The definition of ${owner} cannot be edited. ${error.message}`)
       : error;

@@ -2,11 +2,11 @@ import type { Assignment } from '#lib/base/kube/field.ts';
 import { describeRef, refOf, type ObjectRef } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
 import type { GitLocation } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import type { RenderedObject } from '#lib/source/render/types.ts';
 import { manifestSpot } from '#lib/source/trace/spot.ts';
 import { counterpart, subjectOf, tryRender, type Subject } from '#lib/source/trace/subject.ts';
 import { isUnstable, whyNotRendered } from '#lib/source/trace/trace.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { Impossible, write, type Draft, type Way } from './draft.ts';
 import { goalsOf, isMet, sideEffects } from './goals.ts';
 import { helmWays } from './helm/ways.ts';
@@ -23,7 +23,7 @@ interface Result {
 const GOAL_WEIGHT = 1000;
 
 /** Edits until the object renders with the assignments, one goal at a time. Each edit is checked by rendering. */
-export async function setFields(
+export async function editFields(
   snapshot: Snapshot,
   ref: ObjectRef,
   asked: Assignment[],

@@ -12,7 +12,7 @@ import { serve } from '#lib/clients/git/fixture-server.ts';
 import { scratchDirectory } from '#lib/clients/git/fixture.ts';
 import { createGit } from '#lib/clients/git/git.ts';
 import { findOwner } from '#lib/owners/find.ts';
-import { openSnapshot } from '#lib/source/workspace/snapshot.ts';
+import { openSnapshot } from '#lib/owners/workspaces/snapshot.ts';
 import { createChartStore } from './charts/store.ts';
 import { FILES } from './fixture-sources.ts';
 import { chart, configMap, packageChart } from './fixture.ts';

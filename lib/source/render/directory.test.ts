@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '#lib/owners/workspaces/fixture.ts';
 import { configMap } from './fixture.ts';
 
 async function render(files, source = {}) {

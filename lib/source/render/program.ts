@@ -8,8 +8,8 @@ import pLimit from 'p-limit';
 import which from 'which';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
 import { repositoryPath } from '#lib/clients/git/tree.ts';
-import { giveWay } from '#lib/store/jobs/give-way.ts';
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 // Go gets past a limit on data, so this limits addresses, of which it reserves about 1 GiB unused.

@@ -5,7 +5,7 @@ import { findObject, refOf, sameRef, type KubeObject } from '#lib/base/kube/obje
 import { getAt, type Path } from '#lib/base/kube/path.ts';
 import { assignValue } from '#lib/base/yaml/assign.ts';
 import { opened, readAt } from '#lib/base/yaml/embedded.ts';
-import type { Definition, Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Definition, Snapshot } from '#lib/source/render/snapshot.ts';
 import { alignPath, differences, leavesOf } from './leaves.ts';
 import { tryRender } from './subject.ts';
 

@@ -3,8 +3,8 @@ import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
 import { parsePath } from '#lib/base/kube/path.ts';
 import { printYaml } from '#lib/base/yaml/print.ts';
 import type { TestFiles } from '#lib/clients/git/fixture.ts';
-import { application, createFixture, type Fixture } from '#lib/source/workspace/fixture.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import { application, createFixture, type Fixture } from '#lib/owners/workspaces/fixture.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { traceField } from './trace.ts';
 import type { Origin } from './types.ts';
 

@@ -3,7 +3,7 @@ import type { Json } from '#lib/base/kube/json.ts';
 import { kubeObjectSchema, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import type { Tree } from '#lib/clients/git/types.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { endOfRun } from './bisect.ts';
 import { alignPath, leavesOf, type Difference } from './leaves.ts';
 import {

@@ -4,7 +4,7 @@ import { locateLine } from '#lib/base/yaml/locate.ts';
 import { parseObjects, type ParsedObject } from '#lib/base/yaml/objects.ts';
 import type { Tree } from '#lib/clients/git/types.ts';
 import type { Place } from '#lib/source/render/recipe.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 
 /** A path in a YAML file: from `holder` where the file has several objects, else from the first document. */
 export interface FileSpot {

@@ -4,8 +4,8 @@ import { refKey, refOf, sameRef, type ObjectRef } from '#lib/base/kube/object.ts
 import { getAt, type Path } from '#lib/base/kube/path.ts';
 import { readAt } from '#lib/base/yaml/embedded.ts';
 import type { Source } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import type { RenderedObject } from '#lib/source/render/types.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { agreesAt } from './leaves.ts';
 
 /** One field of one rendered object. */

@@ -1,6 +1,6 @@
 import type { Tree } from '#lib/clients/git/types.ts';
 import type { GitLocation, Source } from '#lib/source/render/recipe.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { definingObject, definitionOf, ownerAsDefinedBy } from './definition.ts';
 import { localDependencies } from './helm/dependencies.ts';
 import { pathsOf, readKustomization } from './kustomize/kustomization.ts';

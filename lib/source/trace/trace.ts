@@ -1,6 +1,6 @@
 import { describeRef, sameRef, type ObjectRef } from '#lib/base/kube/object.ts';
 import { startsWith, type Path } from '#lib/base/kube/path.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { blameField, type Written } from './cause.ts';
 import { definitionOf, definitionPath } from './definition.ts';
 import { helmTracer } from './helm/tracer.ts';

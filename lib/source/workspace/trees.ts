@@ -10,10 +10,6 @@ interface Asked {
 
 const askedByOverrides = new WeakMap<CommitOverride[], Asked>();
 
-export function treeKey({ repository, commit }: Tree): string {
-  return `${repository.key} ${commit}`;
-}
-
 /** Reads unedited trees, and asks each remote once, so that a push in between changes nothing. */
 export function stableTrees(git: Git, overrides: CommitOverride[]): ReadTree {
   const { revisions, trees }: Asked = askedByOverrides.get(overrides) ?? {

@@ -1,7 +1,6 @@
 import type { SecretField } from '#lib/analysis/diagnose/conceal.ts';
 import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
-import type { LiveOwner } from '#lib/owners/types.ts';
 import type { Change, EditOutcome, RepositoryEdit } from '#lib/source/edit/types.ts';
 import type { Trace } from '#lib/source/trace/types.ts';
 
@@ -54,8 +53,4 @@ export interface OpenOptions {
   commits?: CommitOverride[];
   /** A definition to render in place of the live one. It reaches only the hosts that the live one may. */
   proposed?: KubeObject;
-}
-
-export interface Workspaces {
-  open(owner: LiveOwner, at: WorkspaceRevision, options?: OpenOptions): Promise<Workspace>;
 }

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
 import { refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
 import { applyChange } from '#lib/source/edit/apply.ts';
 import type { EditOutcome, FileEdit, RepositoryEdit } from '#lib/source/edit/types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { secretsIn } from '#lib/source/render/substitute.ts';
 import type { RenderedObject } from '#lib/source/render/types.ts';
 import { traceField } from '#lib/source/trace/trace.ts';
-import { giveWay } from '#lib/store/jobs/give-way.ts';
-import type { Snapshot } from './snapshot-types.ts';
 import type { Workspace } from './types.ts';
 
 export function workspaceOver(start: Snapshot): Workspace {

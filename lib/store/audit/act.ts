@@ -1,11 +1,12 @@
 import type { Settings } from '#lib/base/config/settings.ts';
+import { urgent } from '#lib/base/scheduling/give-way.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Database, Transaction } from '#lib/store/db/client.ts';
 import type { TimelineEvent } from '#lib/store/db/generated/client.ts';
-import { urgent } from '#lib/store/jobs/give-way.ts';
 import type { JobName, Queue } from '#lib/store/jobs/queue.ts';
-import { storeAlerts } from '#lib/workflows/notify/store.ts';
+import { storeAlerts } from './alerts.ts';
 import { appendToChain, type NewAuditEntry } from './chain.ts';
+import type { Deed } from './deed.ts';
 
 export interface Actor {
   name: string;
@@ -13,22 +14,6 @@ export interface Actor {
 }
 
 export const THAW: Actor = { name: 'thaw', email: null };
-
-export interface IncidentScope {
-  id: string;
-  cluster: string;
-  namespace: string | null;
-  owner: { project: string | null; toNamespace: string | null };
-}
-
-export type Deed = {
-  /** Such as `incident.opened`. */
-  action: string;
-  /** One sentence, already redacted. */
-  text: string;
-  url?: string;
-  details?: object;
-} & ({ incident: IncidentScope; planId?: string } | { subject: string });
 
 export interface Act {
   db: Transaction;

@@ -1,6 +1,6 @@
 import { Client } from 'pg';
 import { log } from '#lib/base/log/log.ts';
-import { every, pause } from '#lib/store/jobs/every.ts';
+import { every, pause } from '#lib/base/scheduling/every.ts';
 
 /** Work that one replica at a time does, until `signal` fires. */
 export type Duty = (signal: AbortSignal) => Promise<unknown>;

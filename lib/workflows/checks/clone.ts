@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { redactText, withoutCredentials } from '#lib/base/redact/text.ts';
 import { runGit } from '#lib/clients/git/run.ts';
-import type { Proposed } from './change/types.ts';
+import type { Proposed } from '#lib/workflows/changes/types.ts';
 
 const TRACKED = 'refs/remotes/origin/';
 const HEADS = 'refs/heads/';

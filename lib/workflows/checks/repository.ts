@@ -8,13 +8,13 @@ import type { Cluster, Clusters } from '#lib/clients/cluster/types.ts';
 import { createForges } from '#lib/clients/forges/registry.ts';
 import { createGit } from '#lib/clients/git/git.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
+import { type Census, takeCensus } from '#lib/owners/census.ts';
 import { OWNER_TOOLS } from '#lib/owners/registry.ts';
 import type { ObservedOwner } from '#lib/owners/types.ts';
-import { createWorkspaces } from '#lib/source/workspace/workspaces.ts';
-import { type Census, takeCensus } from './change/census.ts';
+import { createWorkspaces } from '#lib/owners/workspaces/workspaces.ts';
+import { deploysFrom, followers } from '#lib/workflows/changes/readers.ts';
+import type { Services } from '#lib/workflows/changes/types.ts';
 import { type ChangeReport, checkChange, failedReport } from './change/change.ts';
-import { deploysFrom, followers } from './change/readers.ts';
-import type { Services } from './change/types.ts';
 import { type CloneOptions, readClone } from './clone.ts';
 import type { CheckError } from './report.ts';
 

@@ -1,20 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hintFor } from '#lib/analysis/classify/causes.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import type { Verdict } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
-import type { Assignment } from '#lib/base/kube/field.ts';
+import { type Assignment, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, findObject, type ObjectRef } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
 import { act, type Actor } from '#lib/store/audit/act.ts';
 import type { Owner } from '#lib/store/db/generated/client.ts';
+import { CHANGE_REQUEST, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { whyNotBlocked } from './conclude.ts';
 import { diagnoseWanted, requireOwner } from './examine.ts';
 import { storableMessage } from './failures.ts';
 import { openIncidents } from './lifecycle.ts';
-import { CHANGE_REQUEST, UNRESOLVED } from './types.ts';
 
 export interface ChangeVerdict {
   verdict: Verdict;

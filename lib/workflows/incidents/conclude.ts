@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { mayPass } from '#lib/base/errors/problem.ts';
-import type { Field } from '#lib/base/kube/field.ts';
+import { type Field, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, findObject, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt, parsePath } from '#lib/base/kube/path.ts';
 import { explainFailure } from '#lib/base/log/log.ts';

@@ -1,18 +1,18 @@
 import { hintFor } from '#lib/analysis/classify/causes.ts';
 import { classify } from '#lib/analysis/classify/classify.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { refKey } from '#lib/base/kube/object.ts';
 import { explainFailure } from '#lib/base/log/log.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
 import { type Act, act, THAW } from '#lib/store/audit/act.ts';
-import { giveWay } from '#lib/store/jobs/give-way.ts';
-import { examinePullRequest } from '#lib/workflows/checks/server/examination.ts';
+import { isUnresolved, mayBeSameObject, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { conclude, type Conclusion, type Examinations } from './conclude.ts';
-import { blockedIn, examine, type Examination, requireOwner } from './examine.ts';
+import { blockedIn, type Examination, examine, requireOwner } from './examine.ts';
 import { storableMessage } from './failures.ts';
 import { openIncidents, reopenIncident } from './lifecycle.ts';
+import { examinePullRequest } from './pull-request.ts';
 import { storeConclusion } from './store-conclusion.ts';
-import { isUnresolved, mayBeSameObject, type OwnedIncident } from './types.ts';
 import { concludeWithoutSource, whyNoSource } from './without-source.ts';
 
 type Blocked = Extract<Conclusion, { type: 'blocked' }>;

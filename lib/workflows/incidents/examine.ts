@@ -1,22 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Finding, IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import type { Finding } from '#lib/analysis/classify/types.ts';
 import { concealed } from '#lib/analysis/diagnose/conceal.ts';
 import { diagnose, diagnoseAll } from '#lib/analysis/diagnose/diagnose.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
-import type { Assignment } from '#lib/base/kube/field.ts';
+import { type Assignment, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { findObject, type KubeObject, refKey, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
-import type { ApplyMode, Cluster } from '#lib/clients/cluster/types.ts';
+import type { ApplyMode } from '#lib/clients/cluster/types.ts';
+import { requireDestination } from '#lib/owners/find.ts';
 import { describeOwner } from '#lib/owners/id.ts';
 import type { LiveOwner, ObservedOwner, OwnerId } from '#lib/owners/types.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
 import { underOwnSettings } from '#lib/remedies/in-place.ts';
 import type { Facts } from '#lib/remedies/types.ts';
 import type { CommitOverride, Render, Workspace, WorkspaceRevision } from '#lib/source/workspace/types.ts';
+import { mayBeSameObject, type OwnedIncident, type PartialRef } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { completeRender } from './complete-render.ts';
-import { mayBeSameObject, type OwnedIncident, type PartialRef } from './types.ts';
 
 /** An owner's render at one revision, and what the cluster says to each object. It holds secret values. */
 export interface Examination {
@@ -33,14 +34,6 @@ export async function requireOwner(runtime: Pick<Runtime, 'findOwner'>, id: Owne
   if (!owner)
     throw new Problem('conflict', `${describeOwner(id)} no longer exists, so there is nothing to fix.`);
   return owner;
-}
-
-export function requireDestination({ id, destination }: LiveOwner): Cluster {
-  if (destination) return destination;
-  throw new Problem(
-    'unavailable',
-    `${describeOwner(id)} deploys to a cluster that Thaw was not given. Add its context under \`clusters\` in the settings, with its address under \`servers\`.`,
-  );
 }
 
 /** Objects that `earlier` has just judged, and remotes that it has just listed, are not asked about again. */

@@ -1,9 +1,10 @@
 import { splitByObject } from '#lib/analysis/classify/classify.ts';
-import { type ClassifyOptions, IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import type { ClassifyOptions } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { MASK } from '#lib/base/redact/credentials.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Failure, SyncState } from '#lib/owners/types.ts';
-import { mayBeSameObject, type PartialRef } from './types.ts';
+import { mayBeSameObject, type PartialRef } from '#lib/store/incidents/rows.ts';
 
 const MESSAGE_LIMIT = 16_384;
 /** A webhook's or a policy's own words. They may quote a value in any form, and the values are not known yet. */

@@ -1,12 +1,12 @@
 import { type Act, act, type Actor, THAW } from '#lib/store/audit/act.ts';
 import type { Incident, Owner } from '#lib/store/db/generated/client.ts';
+import { type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
+import { atRevisions } from '#lib/store/incidents/summary.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { type SeenFailure, seenFailures } from './failures.ts';
-import { type Attempt, type Opening, openIncidents, reopenIncident, resolveIncident } from './lifecycle.ts';
+import { type Attempt, openIncidents, type Opening, reopenIncident, resolveIncident } from './lifecycle.ts';
 import { ownerRow, saveOwners, type Sighting } from './owner-rows.ts';
-import { atRevisions } from './summary.ts';
 import { type Evidence, transitions } from './transitions.ts';
-import { type OwnedIncident, UNRESOLVED } from './types.ts';
 
 type Store = Pick<Runtime, 'db' | 'queue' | 'settings' | 'clusters'>;
 

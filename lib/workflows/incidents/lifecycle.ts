@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { Act } from '#lib/store/audit/act.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import type { Incident, IncidentStatus, Owner } from '#lib/store/db/generated/client.ts';
+import { objectOf, type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
+import { atRevisions, summaryOf } from '#lib/store/incidents/summary.ts';
 import type { SeenFailure } from './failures.ts';
-import { atRevisions, summaryOf } from './summary.ts';
-import { type DiagnosisRecord, objectOf, type OwnedIncident, UNRESOLVED } from './types.ts';
+import type { DiagnosisRecord } from './types.ts';
 
 export async function loadIncident(db: Transaction, id: string): Promise<OwnedIncident> {
   const incident = await db.incident.findUnique({ where: { id }, include: { owner: true } });

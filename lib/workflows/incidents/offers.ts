@@ -1,9 +1,9 @@
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { catalogue } from '#lib/remedies/catalogue.ts';
 import { recommend } from '#lib/remedies/recommend.ts';
 import { riskOf } from '#lib/remedies/risk.ts';
 import type { Answers, Offer } from '#lib/remedies/types.ts';
-import type { OwnedIncident } from './types.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 
 /** Every remedy as the last diagnosis left it. Empty only while the first diagnosis runs. */
 export function offersOf({ cause, diagnosis, offers }: OwnedIncident, intent: Answers = {}): Offer[] {

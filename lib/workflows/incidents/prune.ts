@@ -1,6 +1,6 @@
 import { act, THAW } from '#lib/store/audit/act.ts';
+import { UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { UNRESOLVED } from './types.ts';
 
 const BATCH = 500;
 const DAY_MS = 86_400_000;

@@ -1,9 +1,9 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { act, type Actor } from '#lib/store/audit/act.ts';
+import { isUnresolved, objectOf, type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { liveVersionOf } from './conclude.ts';
 import { RECHECK_MS } from './store-conclusion.ts';
-import { isUnresolved, objectOf, type OwnedIncident, UNRESOLVED } from './types.ts';
 
 const BATCH = 50;
 /** Risk also depends on claims, classes and newer commits, none of which changes the live object. */

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hintFor } from '#lib/analysis/classify/causes.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { Act } from '#lib/store/audit/act.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { type Conclusion, liveVersionOf } from './conclude.ts';
 import { resolveIncident } from './lifecycle.ts';
-import type { DiagnosisRecord, OwnedIncident, TracedField } from './types.ts';
+import type { DiagnosisRecord, TracedField } from './types.ts';
 
 export const RECHECK_MS = 20_000;
 const RETRY_MS = { least: 5000, most: 300_000 };

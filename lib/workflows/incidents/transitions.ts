@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { Incident } from '#lib/store/db/generated/client.ts';
+import { CHANGE_REQUEST, isUnresolved, mayBeSameObject, type PartialRef } from '#lib/store/incidents/rows.ts';
 import type { SeenFailure } from './failures.ts';
-import { CHANGE_REQUEST, isUnresolved, mayBeSameObject, type PartialRef } from './types.ts';
 
 export type KnownIncident = PartialRef &
   Pick<Incident, 'status' | 'cause' | 'reportedCause' | 'attempt' | 'retries' | 'revisions'>;

@@ -1,7 +1,7 @@
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import { diagnoseMessage, type Reported, tryFields } from '#lib/analysis/diagnose/from-message.ts';
 import { namedPath } from '#lib/analysis/diagnose/quoted-value.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
@@ -11,10 +11,10 @@ import type { ObservedOwner } from '#lib/owners/types.ts';
 import { offerRemedies } from '#lib/remedies/offers.ts';
 import { readSurroundings } from '#lib/remedies/surroundings.ts';
 import type { Facts } from '#lib/remedies/types.ts';
+import { mayBeSameObject, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { Conclusion } from './conclude.ts';
 import { explained } from './explained.ts';
-import { mayBeSameObject, type OwnedIncident } from './types.ts';
 
 const NO_CLUSTER =
   'Thaw was not given the cluster that this deploys to, so it goes by the message alone. Add the cluster under `clusters` in the settings.';

@@ -1,5 +1,6 @@
 import type { AlertEvent } from '#lib/base/config/sections/alerts.ts';
-import type { Alert, Format } from './types.ts';
+import type { Alert } from '#lib/store/audit/alerts.ts';
+import type { Format } from './types.ts';
 
 const HEADINGS: Record<AlertEvent, { one: string; many: string }> = {
   'verification-failed': { one: 'Verification failed', many: 'verifications failed' },

@@ -1,24 +1,4 @@
-import type { AlertEvent } from '#lib/base/config/sections/alerts.ts';
-
-/** One thing that happened to an incident. */
-export interface Alert {
-  event: AlertEvent;
-  at: string;
-  actor: string;
-  /** The line of the timeline. */
-  text: string;
-  pullRequestUrl: string | null;
-  teams: string[];
-  incident: {
-    id: string;
-    summary: string;
-    cause: string;
-    owner: string;
-    object: string | null;
-    cluster: string;
-    fields: string[];
-  };
-}
+import type { Alert } from '#lib/store/audit/alerts.ts';
 
 declare global {
   namespace PrismaJson {

@@ -1,9 +1,9 @@
-import type { Scope } from '#lib/server/auth/scope.ts';
-import { ownersIn } from '#lib/server/auth/visible.ts';
 import type { Database } from '#lib/store/db/client.ts';
 import { Prisma } from '#lib/store/db/generated/client.ts';
+import { CHANGE_REQUEST } from '#lib/store/incidents/rows.ts';
+import { ownersIn } from '#lib/store/scope/queries.ts';
+import type { Scope } from '#lib/store/scope/scope.ts';
 import { countPrevented } from '#lib/workflows/checks/server/prevented.ts';
-import { CHANGE_REQUEST } from '#lib/workflows/incidents/types.ts';
 import { where } from '#lib/workflows/triage/filter.ts';
 
 const DAY_MS = 86_400_000;

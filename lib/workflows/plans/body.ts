@@ -2,7 +2,7 @@ import type { Json } from '#lib/base/kube/json.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { code, fenced, link, table, text } from '#lib/clients/forges/markdown.ts';
 import type { Risk } from '#lib/remedies/types.ts';
-import { summaryOf } from '#lib/workflows/incidents/summary.ts';
+import { summaryOf } from '#lib/store/incidents/summary.ts';
 import type { TracedField } from '#lib/workflows/incidents/types.ts';
 import type { LoadedPlan, Step } from './types.ts';
 

@@ -1,6 +1,7 @@
 import { redactText } from '#lib/base/redact/text.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import { textOf } from '#lib/remedies/by-hand/text.ts';
-import type { Facts, ProofCheck, StepSpec } from '#lib/remedies/types.ts';
+import type { Facts } from '#lib/remedies/types.ts';
 import type { Step } from './types.ts';
 
 /** A step that is text to paste. Thaw never sees the result, so it stays unproven and has no pull request. */

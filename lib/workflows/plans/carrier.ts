@@ -1,4 +1,4 @@
-import { checkBehind } from '#lib/workflows/checks/server/fix.ts';
+import { checkBehind } from '#lib/workflows/incidents/pull-request.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { LoadedPlan, Step } from './types.ts';
 

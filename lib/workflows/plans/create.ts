@@ -5,11 +5,11 @@ import { checkAnswers } from '#lib/remedies/answers.ts';
 import type { Answers, Offer } from '#lib/remedies/types.ts';
 import { act, type Actor } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
+import { isBeingFixed, isUnresolved, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { loadIncident } from '#lib/workflows/incidents/lifecycle.ts';
 import { offersOf } from '#lib/workflows/incidents/offers.ts';
-import { isBeingFixed, isUnresolved, type OwnedIncident } from '#lib/workflows/incidents/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { refuseSecondFix } from '#lib/workflows/triage/siblings.ts';
+import { refuseSecondFix } from './siblings.ts';
 
 /** Within this time, an equal request is taken for two people, or two clicks, meaning one plan. */
 const TOGETHER_MS = 60_000;

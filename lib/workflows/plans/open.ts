@@ -1,7 +1,7 @@
 import { mayPass, Problem } from '#lib/base/errors/problem.ts';
 import { explainFailure } from '#lib/base/log/log.ts';
 import type { Actor } from '#lib/store/audit/act.ts';
-import { isBeingFixed, isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isBeingFixed, isUnresolved } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { alreadyFixing } from './create.ts';
 import { draftStep, isAsReviewed, statusOf } from './draft.ts';

@@ -3,12 +3,12 @@ import { type Proposal, publishPullRequest } from '#lib/clients/forges/publish.t
 import type { Project, PullRequest } from '#lib/clients/forges/types.ts';
 import type { RepositoryEdit } from '#lib/source/edit/types.ts';
 import { act, type Actor, THAW } from '#lib/store/audit/act.ts';
+import { summaryOf } from '#lib/store/incidents/summary.ts';
 import { moveIncident } from '#lib/workflows/incidents/lifecycle.ts';
-import { summaryOf } from '#lib/workflows/incidents/summary.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { refuseSecondFix } from '#lib/workflows/triage/siblings.ts';
 import { pullRequestBody } from './body.ts';
 import type { Draft } from './draft.ts';
+import { refuseSecondFix } from './siblings.ts';
 import { advance, updatePlan } from './store.ts';
 import { diffOf, type LoadedPlan, type Step, type StepTarget } from './types.ts';
 

@@ -1,5 +1,5 @@
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { refreshPullRequest } from '#lib/clients/forges/publish.ts';
 import type { Project, PullRequestDetail } from '#lib/clients/forges/types.ts';
 import { riskOf } from '#lib/remedies/risk.ts';

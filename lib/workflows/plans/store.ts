@@ -1,9 +1,10 @@
 import { Problem } from '#lib/base/errors/problem.ts';
-import { type Act, act, type Actor, type Deed } from '#lib/store/audit/act.ts';
+import { type Act, act, type Actor } from '#lib/store/audit/act.ts';
+import type { Deed } from '#lib/store/audit/deed.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { alignFollowers } from '#lib/workflows/triage/siblings.ts';
+import { alignFollowers } from './siblings.ts';
 import type { LoadedPlan } from './types.ts';
 
 const WITH_INCIDENT = { incident: { include: { owner: true } } } as const;

@@ -1,14 +1,9 @@
 import type { PullRequest } from '#lib/clients/forges/types.ts';
-import type {
-  Answers as GivenAnswers,
-  Proof,
-  ProofCheck,
-  Risk as RemedyRisk,
-  StepSpec,
-} from '#lib/remedies/types.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
+import type { Answers as GivenAnswers, Proof, Risk as RemedyRisk } from '#lib/remedies/types.ts';
 import type { Actor as Person } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
-import type { OwnedIncident } from '#lib/workflows/incidents/types.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 
 /** A step's edits to one repository. */
 export interface StepTarget {

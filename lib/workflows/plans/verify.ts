@@ -1,4 +1,4 @@
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { ObservedOwner } from '#lib/owners/types.ts';

@@ -5,7 +5,7 @@ import { kubeObjectSchema } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
-import { application } from '#lib/source/workspace/fixture.ts';
+import { application } from '#lib/owners/workspaces/fixture.ts';
 import { checkBystander } from './bystander.ts';
 
 const { kube, kubeconfig } = useLab();

@@ -1,27 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import { diagnose } from '#lib/analysis/diagnose/diagnose.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { holds } from '#lib/base/kube/holds.ts';
+import { describeRef, findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, startsWith } from '#lib/base/kube/path.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { describeOwner } from '#lib/owners/id.ts';
+import type { Moves } from '#lib/owners/moves.ts';
+import { toolOwning } from '#lib/owners/registry.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import { listCulprits } from '#lib/remedies/blocked.ts';
 import { deletionRisk } from '#lib/remedies/hazards/deletion.ts';
 import { claimTemplateRisk } from '#lib/remedies/hazards/recreation.ts';
 import { replicaRisk } from '#lib/remedies/hazards/replicas.ts';
-import { holds } from '#lib/remedies/holds.ts';
 import { underOwnSettings } from '#lib/remedies/in-place.ts';
 import { referencesTo } from '#lib/remedies/rename/references.ts';
 import { riskOf } from '#lib/remedies/risk.ts';
 import { readSurroundings } from '#lib/remedies/surroundings.ts';
-import type { Moves, ProofCheck, Risk, StepSpec } from '#lib/remedies/types.ts';
+import type { Risk } from '#lib/remedies/types.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
+import { compareRenders, type Differences, type Leaf } from '#lib/source/workspace/differences.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
-import { toolOwning } from '#lib/workflows/checks/change/census.ts';
-import { compareRenders, type Differences, type Leaf } from './differences.ts';
 import { worstOf } from './prove.ts';
 
 /** An owner that shares an edited file or template with the one that a plan is for. */

@@ -1,17 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import { concealed } from '#lib/analysis/diagnose/conceal.ts';
 import { diagnose } from '#lib/analysis/diagnose/diagnose.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, findObject, refKey, refOf, sameRef, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, findObject, type KubeObject, refKey, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { getAt, setAt } from '#lib/base/kube/path.ts';
+import { allocations } from '#lib/base/kube/services.ts';
+import type { Moves, Proposal } from '#lib/owners/moves.ts';
+import type { Passage, ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import { listCulprits } from '#lib/remedies/blocked.ts';
 import { underOwnSettings } from '#lib/remedies/in-place.ts';
-import { allocations } from '#lib/remedies/services.ts';
-import type { Moves, Passage, ProofCheck, Proposal, StepSpec } from '#lib/remedies/types.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
-import type { Differences } from './differences.ts';
+import type { Differences } from '#lib/source/workspace/differences.ts';
 
 type Finding = Omit<ProofCheck, 'title'>;
 type Ask = (desired: KubeObject) => Promise<Diagnosis>;

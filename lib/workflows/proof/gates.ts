@@ -1,12 +1,12 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { holds } from '#lib/base/kube/holds.ts';
+import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt } from '#lib/base/kube/path.ts';
+import { isLarger, sizeAt } from '#lib/base/kube/sizes.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import type { Gate } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import { holds } from '#lib/remedies/holds.ts';
-import { isLarger, sizeAt } from '#lib/remedies/sizes.ts';
-import type { Gate } from '#lib/remedies/types.ts';
 import { lackOf } from './readiness.ts';
 
 /** What the cluster does not show yet, a sentence each. Empty when the step is done. */

@@ -1,12 +1,14 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import type { Proposal } from '#lib/owners/moves.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import type { Proof, ProofCheck, Proposal, StepSpec } from '#lib/remedies/types.ts';
+import type { Proof } from '#lib/remedies/types.ts';
 import { Impossible } from '#lib/source/edit/draft.ts';
 import type { Change } from '#lib/source/edit/types.ts';
+import { compareRenders } from '#lib/source/workspace/differences.ts';
 import type { Render, Workspace } from '#lib/source/workspace/types.ts';
-import { compareRenders } from './differences.ts';
 import { checkByDryRun } from './dry-runs.ts';
 import { checkSideEffects } from './side-effects.ts';
 

@@ -1,6 +1,5 @@
-import { refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { type KubeObject, refOf, typeName } from '#lib/base/kube/object.ts';
 import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
-import { typeName } from '#lib/remedies/blocked.ts';
 
 type Lack = (object: KubeObject) => string | null;
 

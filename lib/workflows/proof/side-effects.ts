@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json } from '#lib/base/kube/json.ts';
-import { describeRef, refOf, sameRef, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { describeRef, type KubeObject, type ObjectRef, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { formatPath, startsWith } from '#lib/base/kube/path.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import { isCustom } from '#lib/remedies/hazards/deletion.ts';
-import type { ProofCheck, StepSpec } from '#lib/remedies/types.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
-import type { Differences, Leaf } from './differences.ts';
+import type { Differences, Leaf } from '#lib/source/workspace/differences.ts';
 
 const TITLE = 'Nothing else changes';
 const MOST_LISTED = 12;

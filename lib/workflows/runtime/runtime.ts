@@ -6,7 +6,7 @@ import { createForges } from '#lib/clients/forges/registry.ts';
 import { createGit } from '#lib/clients/git/git.ts';
 import { findOwner } from '#lib/owners/find.ts';
 import { OWNER_TOOLS } from '#lib/owners/registry.ts';
-import { createWorkspaces } from '#lib/source/workspace/workspaces.ts';
+import { createWorkspaces } from '#lib/owners/workspaces/workspaces.ts';
 import { createDatabase, createPool } from '#lib/store/db/client.ts';
 import { withLock } from '#lib/store/db/lock.ts';
 import { startQueue } from '#lib/store/jobs/queue.ts';

@@ -3,8 +3,7 @@ import type { Settings } from '#lib/base/config/settings.ts';
 import type { Clusters } from '#lib/clients/cluster/types.ts';
 import type { Forges } from '#lib/clients/forges/types.ts';
 import type { Git } from '#lib/clients/git/types.ts';
-import type { ObservedOwner, OwnerId, Whereabouts } from '#lib/owners/types.ts';
-import type { Workspaces } from '#lib/source/workspace/types.ts';
+import type { ObservedOwner, OwnerId, Whereabouts, Workspaces } from '#lib/owners/types.ts';
 import type { Database } from '#lib/store/db/client.ts';
 import type { Queue } from '#lib/store/jobs/queue.ts';
 

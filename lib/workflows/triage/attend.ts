@@ -2,14 +2,14 @@ import { mayPass } from '#lib/base/errors/problem.ts';
 import type { Risk } from '#lib/remedies/types.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { offersOf } from '#lib/workflows/incidents/offers.ts';
-import type { OwnedIncident } from '#lib/workflows/incidents/types.ts';
 import { createPlan } from '#lib/workflows/plans/create.ts';
 import { openPlan } from '#lib/workflows/plans/open.ts';
 import { provePlan } from '#lib/workflows/plans/prove.ts';
+import { alignFollowers, planThatFixes, siblingsOf } from '#lib/workflows/plans/siblings.ts';
 import { loadPlan } from '#lib/workflows/plans/store.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { alignFollowers, planThatFixes, siblingsOf } from './siblings.ts';
 
 /** After a diagnosis: has the incident follow a sibling's pull request, or else opens its own if that is allowed. */
 export async function attendToIncident(runtime: Runtime, id: string): Promise<void> {

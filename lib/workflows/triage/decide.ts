@@ -1,6 +1,6 @@
 import type { Incident } from '#lib/store/db/generated/client.ts';
+import { isBeingFixed, isUnresolved } from '#lib/store/incidents/rows.ts';
 import { UNTRIAGED } from '#lib/workflows/incidents/lifecycle.ts';
-import { isBeingFixed, isUnresolved } from '#lib/workflows/incidents/types.ts';
 
 export type TriageAction =
   | { action: 'assign'; assignee: string | null }

@@ -1,7 +1,7 @@
-import type { Scope } from '#lib/server/auth/scope.ts';
-import { incidentsIn } from '#lib/server/auth/visible.ts';
 import type { Database } from '#lib/store/db/client.ts';
-import type { OwnedIncident } from '#lib/workflows/incidents/types.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
+import { incidentsIn } from '#lib/store/scope/queries.ts';
+import type { Scope } from '#lib/store/scope/scope.ts';
 import type { LoadedPlan } from '#lib/workflows/plans/types.ts';
 
 const MOST = 20;

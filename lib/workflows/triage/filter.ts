@@ -1,8 +1,8 @@
 import type { Settings } from '#lib/base/config/settings.ts';
-import type { Principal } from '#lib/server/auth/principal.ts';
-import { type Scope, scopesOf } from '#lib/server/auth/scope.ts';
-import { escapeLike } from '#lib/server/auth/visible.ts';
 import { type IncidentStatus, Prisma } from '#lib/store/db/generated/client.ts';
+import { escapeLike } from '#lib/store/scope/queries.ts';
+import { type Scope, scopesOf } from '#lib/store/scope/scope.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 
 export const FACETS = ['cause', 'tool', 'kind', 'assignee', 'cluster', 'namespace'] as const;
 const EXACT = [...FACETS, 'ownerId', 'rootCause'] as const;

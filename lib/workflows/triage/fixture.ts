@@ -1,7 +1,7 @@
 import { act, THAW } from '#lib/store/audit/act.ts';
 import type { Incident } from '#lib/store/db/generated/client.ts';
+import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { openIncidents } from '#lib/workflows/incidents/lifecycle.ts';
-import type { OwnedIncident } from '#lib/workflows/incidents/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 
 export const REPOSITORY = 'https://git.example.com/platform/apps';

@@ -4,10 +4,10 @@ import { riskOf } from '#lib/remedies/risk.ts';
 import { startApi } from '#lib/server/api/fixture.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import { reopenIncident, resolveIncident } from '#lib/workflows/incidents/lifecycle.ts';
+import { releaseOverdueFollowers } from '#lib/workflows/plans/siblings.ts';
 import { advance, loadPlan } from '#lib/workflows/plans/store.ts';
 import { attendToIncident } from './attend.ts';
 import { REPOSITORY, seedIncidents } from './fixture.ts';
-import { releaseOverdueFollowers } from './siblings.ts';
 import { wakeIncidents } from './triage.ts';
 
 const api = await startApi({ settings: { pullRequests: { autoOpen: true } } });

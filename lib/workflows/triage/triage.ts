@@ -1,8 +1,8 @@
 import { Problem } from '#lib/base/errors/problem.ts';
-import type { Scope } from '#lib/server/auth/scope.ts';
-import { incidentsIn } from '#lib/server/auth/visible.ts';
 import { act, type Actor, THAW } from '#lib/store/audit/act.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
+import { incidentsIn } from '#lib/store/scope/queries.ts';
+import type { Scope } from '#lib/store/scope/scope.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { decide, type TriageAction } from './decide.ts';
 

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { KubeObject, ObjectType } from '#lib/base/kube/object.ts';
+import { pause } from '#lib/base/scheduling/every.ts';
 import type { Cluster, ListOptions, WatchEvent } from '#lib/clients/cluster/types.ts';
-import { pause } from '#lib/store/jobs/every.ts';
 
 const LONGEST_PAUSE_SECONDS = 8;
 const LARGEST_BATCH = 250;

@@ -12,7 +12,7 @@ import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { count, sentenceCase } from '#app/_ui/words.ts';
 import type { CreatedTokenBody, NewTokenBody } from '#lib/server/api/schemas/token.ts';
-import { hasRole, type Role, ROLES } from '#lib/server/auth/principal.ts';
+import { hasRole, type Role, ROLES } from '#lib/workflows/access/principal.ts';
 
 const BLANK: NewTokenBody = { name: '', role: 'viewer', teams: [], expiresInDays: 30 };
 const LIFETIMES = [1, 7, 30, 90, 365];

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
 import type { Change } from '#lib/source/edit/types.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { applyMode } from '../apply-mode.ts';
 import { appOptions, optionsOf, SYNC_OPTIONS } from '../sync-options.ts';
 

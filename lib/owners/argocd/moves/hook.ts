@@ -1,5 +1,5 @@
 import type { KubeObject } from '#lib/base/kube/object.ts';
-import type { Move } from '#lib/remedies/types.ts';
+import type { Move } from '../../moves.ts';
 import { SYNC_WAVE } from '../sync-options.ts';
 
 /** Late among the PreSync hooks: a failing migration then stops the sync before anything is deleted. */

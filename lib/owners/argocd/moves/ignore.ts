@@ -5,7 +5,7 @@ import type { KubeObject } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import { pointerTo } from '#lib/base/kube/pointer.ts';
 import { listAt } from '#lib/base/kube/read.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { appOptions, RESPECT_IGNORES } from '../sync-options.ts';
 
 export function ignore(

@@ -3,7 +3,7 @@ import type { Json } from '#lib/base/kube/json.ts';
 import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { getAt, type Path } from '#lib/base/kube/path.ts';
 import { listAt } from '#lib/base/kube/read.ts';
-import type { Refusal } from '#lib/remedies/types.ts';
+import type { Refusal } from '../../moves.ts';
 import { applyMode } from '../apply-mode.ts';
 import { selects } from '../patterns.ts';
 import { appOptions, optionsOf, RESPECT_IGNORES } from '../sync-options.ts';

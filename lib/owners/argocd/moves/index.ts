@@ -1,6 +1,6 @@
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import { textAt } from '#lib/base/kube/read.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
-import type { Moves } from '#lib/remedies/types.ts';
+import type { Moves } from '../../moves.ts';
 import type { LiveOwner } from '../../types.ts';
 import { installationOf } from '../installation.ts';
 import { prunes } from '../sync-options.ts';

@@ -1,9 +1,10 @@
 import { quote } from 'shell-quote';
 import type { Json } from '#lib/base/kube/json.ts';
-import { refOf, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { type KubeObject, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { listAt, textAt } from '#lib/base/kube/read.ts';
-import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
+import type { Proposal } from '../../moves.ts';
+import type { ProofCheck } from '../../step.ts';
 import { matches } from '../patterns.ts';
 
 const TITLE = 'The project allows what is added';

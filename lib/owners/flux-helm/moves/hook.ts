@@ -1,5 +1,5 @@
 import type { KubeObject } from '#lib/base/kube/object.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { HOOK, specOf } from '../spec.ts';
 
 /** After the chart's own hooks: a failing migration then stops the upgrade before anything is deleted. */

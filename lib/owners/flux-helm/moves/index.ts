@@ -1,8 +1,8 @@
-import { ifReadable } from '#lib/remedies/surroundings.ts';
-import type { Moves } from '#lib/remedies/types.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import { readOnce } from '../../flux/data.ts';
 import { checkDelivery, whyDefinitionIsStuck } from '../../flux/delivery.ts';
 import { parentOf } from '../../flux/parent.ts';
+import type { Moves } from '../../moves.ts';
 import type { LiveOwner, ReadObject } from '../../types.ts';
 import { requestedChart } from '../chart.ts';
 import { explain, FORCE_DOES_NOT_HELP } from '../explain.ts';

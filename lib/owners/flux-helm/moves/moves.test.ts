@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { createFixture } from '#lib/source/workspace/fixture.ts';
 import { fluxScene } from '../../flux-kustomize/fixture.ts';
+import { createFixture } from '../../workspaces/fixture.ts';
 import { helmRelease, inGit } from '../fixture.ts';
 import { fluxHelm } from '../index.ts';
 

@@ -1,5 +1,6 @@
 import { describeRef, findObject, type KubeObject } from '#lib/base/kube/object.ts';
-import type { ProofCheck, Proposal } from '#lib/remedies/types.ts';
+import type { Proposal } from '../../moves.ts';
+import type { ProofCheck } from '../../step.ts';
 import { declaredChart } from '../chart.ts';
 import { isDriftChecked } from '../drift.ts';
 import { releaseNameOf, releaseNamespaceOf, specOf } from '../spec.ts';

@@ -1,7 +1,7 @@
+import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
-import { listCulprits } from '#lib/remedies/blocked.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { WHOLE_OBJECT } from '../drift.ts';
 import { specOf } from '../spec.ts';
 import { troubleOf } from '../status.ts';

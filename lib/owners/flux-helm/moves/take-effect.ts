@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { shortHash } from '#lib/base/kube/names.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
-import { shortHash } from '#lib/remedies/names.ts';
-import type { Proposal } from '#lib/remedies/types.ts';
 import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
 import { SIBLINGS_FOLDER } from '../../flux/siblings.ts';
 import { cleanPath } from '../../flux/sources.ts';
+import type { Proposal } from '../../moves.ts';
 import type { ChartRequest } from '../chart.ts';
 import { attemptOf } from '../status.ts';
 

@@ -1,12 +1,12 @@
-import { refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
+import { shortHash, withSuffix } from '#lib/base/kube/names.ts';
+import { type KubeObject, refKey, refOf } from '#lib/base/kube/object.ts';
 import { printYaml } from '#lib/base/yaml/print.ts';
-import { shortHash, withSuffix } from '#lib/remedies/names.ts';
-import { ifReadable } from '#lib/remedies/surroundings.ts';
 import { stemOf } from '#lib/source/edit/added/mark.ts';
 import type { Recipe } from '#lib/source/render/recipe.ts';
 import { readOnce } from '../../flux/data.ts';
 import { parentOf } from '../../flux/parent.ts';
-import { hasRoomForSiblings, siblingDirectory, siblingOf, type Ground } from '../../flux/siblings.ts';
+import { type Ground, hasRoomForSiblings, siblingDirectory, siblingOf } from '../../flux/siblings.ts';
 import { gitLocationOf, sourceRefAt } from '../../flux/sources.ts';
 import type { LiveOwner } from '../../types.ts';
 import { HOOK, specOf } from '../spec.ts';

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
 import { conditionOf } from '../../flux/conditions.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { annotate, hasMarker, markerKey } from '../markers.ts';
 import { specOf } from '../spec.ts';
 

@@ -1,9 +1,9 @@
-import { describeRef, refOf, type KubeObject } from '#lib/base/kube/object.ts';
+import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
-import type { HookAim, Move, Refusal } from '#lib/remedies/types.ts';
 import { fluxCommand } from '../../flux/conditions.ts';
 import { whyDefinitionIsStuck } from '../../flux/delivery.ts';
 import { hasRoomForSiblings, SIBLINGS_FOLDER } from '../../flux/siblings.ts';
+import type { HookAim, Move, Refusal } from '../../moves.ts';
 import { annotate, markerKey } from '../markers.ts';
 import { HOOK_ROLE } from '../recipe/hooks.ts';
 import { directoryOf, specOf } from '../spec.ts';

@@ -1,7 +1,6 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
-import { isType } from '#lib/remedies/blocked.ts';
-import type { Move, Refusal } from '#lib/remedies/types.ts';
+import { describeRef, isType } from '#lib/base/kube/object.ts';
+import type { Move, Refusal } from '../../moves.ts';
 import { annotate, markerKey } from '../markers.ts';
 
 /** Little else of these can change after creation, so little is lost when Flux stops updating them. */

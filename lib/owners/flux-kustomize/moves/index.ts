@@ -1,9 +1,9 @@
-import { ifReadable } from '#lib/remedies/surroundings.ts';
-import type { Moves } from '#lib/remedies/types.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import { readOnce } from '../../flux/data.ts';
 import { checkDelivery } from '../../flux/delivery.ts';
 import { parentOf } from '../../flux/parent.ts';
 import { sourceRefAt } from '../../flux/sources.ts';
+import type { Moves } from '../../moves.ts';
 import type { LiveOwner } from '../../types.ts';
 import { hasMarker, markerKey } from '../markers.ts';
 import { specOf } from '../spec.ts';

@@ -1,11 +1,12 @@
-import type { Principal } from '#lib/server/auth/principal.ts';
-import { placeOfIncident, teamsOf } from '#lib/server/auth/scope.ts';
+import { isUnresolved, type ListedIncident } from '#lib/store/incidents/rows.ts';
+import { summaryOf } from '#lib/store/incidents/summary.ts';
+import { placeOfIncident, teamsOf } from '#lib/store/scope/scope.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import { staleness } from '#lib/workflows/connections/stale.ts';
-import { summaryOf } from '#lib/workflows/incidents/summary.ts';
-import { isUnresolved, type ListedIncident, type TracedField } from '#lib/workflows/incidents/types.ts';
+import type { TracedField } from '#lib/workflows/incidents/types.ts';
+import { sharedPullRequest } from '#lib/workflows/plans/siblings.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { rootCausesOf } from '#lib/workflows/triage/inbox.ts';
-import { sharedPullRequest } from '#lib/workflows/triage/siblings.ts';
 import type { IncidentBody } from '../schemas/incident.ts';
 import { presentOwner } from './owner.ts';
 

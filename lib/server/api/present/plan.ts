@@ -1,9 +1,9 @@
 import { repositoryKey } from '#lib/clients/git/url.ts';
 import { describeOwner } from '#lib/owners/id.ts';
-import type { Principal } from '#lib/server/auth/principal.ts';
-import { ownersIn } from '#lib/server/auth/visible.ts';
 import type { Database } from '#lib/store/db/client.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
+import { ownersIn } from '#lib/store/scope/queries.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import { possiblyReached } from '#lib/workflows/plans/reach.ts';
 import { diffOf, needsAcknowledgement, type Step } from '#lib/workflows/plans/types.ts';
 import type { PlanBody } from '../schemas/plan.ts';

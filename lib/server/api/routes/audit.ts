@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import type { Principal } from '#lib/server/auth/principal.ts';
-import { scopesOf } from '#lib/server/auth/scope.ts';
-import { auditEntriesIn } from '#lib/server/auth/visible.ts';
 import { act } from '#lib/store/audit/act.ts';
 import { readHead } from '#lib/store/audit/chain.ts';
 import { during, readEntries } from '#lib/store/audit/read.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
+import { auditEntriesIn } from '#lib/store/scope/queries.ts';
+import { scopesOf } from '#lib/store/scope/scope.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { pageOf, readCursor } from '../paging.ts';
 import { EXPORT_FORMATS, presentEntry } from '../present/audit.ts';

@@ -1,7 +1,7 @@
-import { covers, type Scope, touchesCluster } from '#lib/server/auth/scope.ts';
-import { ownersIn } from '#lib/server/auth/visible.ts';
 import type { Database } from '#lib/store/db/client.ts';
 import type { Connection } from '#lib/store/db/generated/client.ts';
+import { ownersIn } from '#lib/store/scope/queries.ts';
+import { covers, type Scope, touchesCluster } from '#lib/store/scope/scope.ts';
 import { sliceOf } from '../paging.ts';
 import { type Route, route } from '../route.ts';
 import { connectionSchema } from '../schemas/connection.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Principal } from '#lib/server/auth/principal.ts';
 import { loadVisibleIncident } from '#lib/server/auth/visible.ts';
+import type { Principal } from '#lib/workflows/access/principal.ts';
 import { offersOf } from '#lib/workflows/incidents/offers.ts';
 import { diagnoseAgain } from '#lib/workflows/incidents/recheck.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';

@@ -1,4 +1,4 @@
-import { scopesOf } from '#lib/server/auth/scope.ts';
+import { scopesOf } from '#lib/store/scope/scope.ts';
 import { overviewOf } from '#lib/workflows/overview/overview.ts';
 import { type Route, route } from '../route.ts';
 import { overviewQuerySchema, overviewSchema } from '../schemas/overview.ts';

@@ -1,4 +1,4 @@
-import { summaryOf } from '#lib/workflows/incidents/summary.ts';
+import { summaryOf } from '#lib/store/incidents/summary.ts';
 import { receiveReport } from '#lib/workflows/reports/receive.ts';
 import { OUTCOME_WORDS, REPORT_LIMIT } from '#lib/workflows/reports/types.ts';
 import { type Route, route } from '../route.ts';

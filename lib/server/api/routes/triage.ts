@@ -1,9 +1,9 @@
 import { toolNamed } from '#lib/owners/registry.ts';
 import { loadVisibleIncident } from '#lib/server/auth/visible.ts';
+import { sharedPullRequest } from '#lib/workflows/plans/siblings.ts';
 import { earlierFixes, hasHeld } from '#lib/workflows/triage/earlier-fixes.ts';
 import { filterFor } from '#lib/workflows/triage/filter.ts';
 import { listFacetValues } from '#lib/workflows/triage/inbox.ts';
-import { sharedPullRequest } from '#lib/workflows/triage/siblings.ts';
 import { triage } from '#lib/workflows/triage/triage.ts';
 import { sliceOf } from '../paging.ts';
 import { type Route, route } from '../route.ts';

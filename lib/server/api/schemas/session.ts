@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ROLES } from '#lib/server/auth/principal.ts';
+import { ROLES } from '#lib/workflows/access/principal.ts';
 
 export const sessionSchema = z.object({
   name: z.string(),

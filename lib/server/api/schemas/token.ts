@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ROLES } from '#lib/server/auth/principal.ts';
+import { ROLES } from '#lib/workflows/access/principal.ts';
 import { textSchema, timeSchema } from './values.ts';
 
 export const tokenSchema = z

@@ -1,7 +1,7 @@
 import { findObject, refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import type { Source } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { tryRender } from '#lib/source/trace/subject.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { Impossible, type Draft } from '../draft.ts';
 import { sideEffects } from '../goals.ts';
 import type { Change } from '../types.ts';

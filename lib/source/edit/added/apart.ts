@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { definitionOf } from '#lib/source/trace/definition.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { editFile, Impossible, write, type Draft } from '../draft.ts';
 import { settleOwner } from '../owner.ts';
 

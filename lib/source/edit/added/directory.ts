@@ -4,8 +4,8 @@ import { newlineOf } from '#lib/base/yaml/layout.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
 import { isRendered } from '#lib/source/render/directory.ts';
 import type { DirectorySource, GitLocation, Source } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { definitionOf } from '#lib/source/trace/definition.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { editFile, write, type Draft } from '../draft.ts';
 import { stemOf } from './mark.ts';
 

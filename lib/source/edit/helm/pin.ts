@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { parseValue } from '#lib/base/yaml/documents.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import type { Undo } from '#lib/source/trace/cause.ts';
 import type { HelmField } from '#lib/source/trace/helm/field.ts';
 import { textOf } from '#lib/source/trace/helm/keys.ts';
 import { spotOf } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { editedTree, editFile, write, type Draft } from '../draft.ts';
 
 const MAX_EARLIER_VERSIONS = 4;

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import semver from 'semver';
 import { getAt } from '#lib/base/kube/path.ts';
 import { parseValue } from '#lib/base/yaml/documents.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { textOf } from '#lib/source/trace/helm/keys.ts';
 import { fileSpot } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { Impossible, write, type Draft } from '../draft.ts';
 
 /** Gives the owner's chart in Git its next patch version. */

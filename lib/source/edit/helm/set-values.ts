@@ -1,11 +1,11 @@
 import type { Assignment } from '#lib/base/kube/field.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import type { HelmSource } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { definitionOf } from '#lib/source/trace/definition.ts';
 import { textOf } from '#lib/source/trace/helm/keys.ts';
 import { holds, overrideOf, winnerOf, type Layer, type Values } from '#lib/source/trace/helm/values.ts';
 import { spotOf, type Spot } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { Impossible, isOptional, write } from '../draft.ts';
 
 interface Release {

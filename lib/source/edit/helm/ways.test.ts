@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { parsePath } from '#lib/base/kube/path.ts';
 import { scratchDirectory } from '#lib/clients/git/fixture.ts';
+import { application } from '#lib/owners/workspaces/fixture.ts';
 import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
 import { CHART, createScene, DEPLOYMENT, SERVICE, TIER } from '#lib/source/trace/fixture.ts';
-import { application } from '#lib/source/workspace/fixture.ts';
 import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { changedLines, setting, SYNC_OPTIONS } from '../fixture.ts';
 

@@ -1,9 +1,9 @@
 import type { Json } from '#lib/base/kube/json.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { listAt } from '#lib/base/kube/read.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { type Kustomization } from '#lib/source/trace/kustomize/kustomization.ts';
 import type { Spot } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { write, type Draft } from '../draft.ts';
 import { append } from './overlay.ts';
 

@@ -6,9 +6,9 @@ import { pointerTo } from '#lib/base/kube/pointer.ts';
 import { listAt } from '#lib/base/kube/read.ts';
 import { printYaml } from '#lib/base/yaml/print.ts';
 import type { KustomizeSource } from '#lib/source/render/recipe.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { type Kustomization } from '#lib/source/trace/kustomize/kustomization.ts';
 import { spotOf } from '#lib/source/trace/spot.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
 import { write } from '../draft.ts';
 
 /** A patch that reads like the manifest where that can say it, else JSON patch operations. */

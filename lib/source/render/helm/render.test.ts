@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { requiringPassword, serve } from '#lib/clients/git/fixture-server.ts';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '#lib/owners/workspaces/fixture.ts';
 import { chart, chartRepository, configMap, inDirectory, packageChart, serveCharts } from '../fixture.ts';
 
 vi.stubEnv('TEST_PASSWORD', 'secret');

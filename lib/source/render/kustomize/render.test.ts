@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { gitBackend, serve } from '#lib/clients/git/fixture-server.ts';
 import { createTestRepository } from '#lib/clients/git/fixture.ts';
-import { application, createFixture } from '#lib/source/workspace/fixture.ts';
+import { application, createFixture } from '#lib/owners/workspaces/fixture.ts';
 import { chart, configMap, inDirectory, serveCharts } from '../fixture.ts';
 import { parseRemoteBase } from './references.ts';
 

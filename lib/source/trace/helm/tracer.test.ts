@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { parsePath } from '#lib/base/kube/path.ts';
 import { printYaml } from '#lib/base/yaml/print.ts';
+import { application } from '#lib/owners/workspaces/fixture.ts';
 import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
-import { application } from '#lib/source/workspace/fixture.ts';
 import { CHART, childOfRoot, createScene, DEPLOYMENT, originOf, SERVICE, TIER } from '../fixture.ts';
 import { traceField } from '../trace.ts';
 

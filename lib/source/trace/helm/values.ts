@@ -3,7 +3,7 @@ import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
 import { getAt, setAt, startsWith, type Path } from '#lib/base/kube/path.ts';
 import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import type { HelmSource, ValuesLayer } from '#lib/source/render/recipe.ts';
-import type { Snapshot } from '#lib/source/workspace/snapshot-types.ts';
+import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { fileSpot, spotOf, type Spot } from '../spot.ts';
 import type { OpenChart } from './chart.ts';
 

@@ -8,14 +8,14 @@ import { offerRemedies } from '#lib/remedies/offers.ts';
 import { recommend } from '#lib/remedies/recommend.ts';
 import type { Risk } from '#lib/remedies/types.ts';
 import type { Origin } from '#lib/source/trace/types.ts';
+import { isBlocked, type Judgement } from '#lib/workflows/changes/judge.ts';
+import type { Fate } from '#lib/workflows/changes/passage.ts';
+import type { Affected, Services } from '#lib/workflows/changes/types.ts';
 import { traceFields } from '#lib/workflows/incidents/conclude.ts';
 import { storableMessage } from '#lib/workflows/incidents/failures.ts';
 import { type CheckResult, type Cost, resultOf, type Suggestion } from '../report.ts';
 import { riskOfRemedy } from './cost.ts';
-import { isBlocked, type Judgement } from './judge.ts';
-import type { Fate } from './passage.ts';
 import { scrubbed, withoutRendered } from './secrets.ts';
-import type { Affected, Services } from './types.ts';
 
 /** How many more objects get origins, and remedies. Each costs several renders. */
 export interface Allowance {

@@ -1,29 +1,12 @@
-import { isUtf8 } from 'node:buffer';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { formatPath, getAt, parsePath } from '#lib/base/kube/path.ts';
 import { MASK } from '#lib/base/redact/credentials.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
-import type { Git } from '#lib/clients/git/types.ts';
+import { WITHHELD } from '#lib/workflows/changes/templates.ts';
 import type { CheckResult } from '../report.ts';
-import type { Comparison } from './types.ts';
 
-export const WITHHELD =
-  'The details are withheld, since this owner reads a Secret that they could give away.';
-
-const NAMES_CHARTS = /(^|\/)(Chart|requirements)\.(yaml|lock)$/;
 /** Thaw's own words, which a Secret's value may happen to equal. */
 const OWN_WORDS = /^(verdict|action|downtime|dataLoss|via)$/;
-
-/** Whether the change may bring template code, which could turn a Secret's value into any other text. */
-export async function bringsTemplates(git: Git, { repository, after, files }: Comparison): Promise<boolean> {
-  const tree = git.repository(repository).tree({ commit: after[0]?.commit ?? '', branch: null });
-  return (await tree.readBytes(files))
-    .entries()
-    .some(
-      ([path, bytes]) =>
-        NAMES_CHARTS.test(path) || !isUtf8(bytes) || /\{\{|\\(x|u00|U0{6})7b/i.test(bytes.toString()),
-    );
-}
 
 /** Leaves nothing that the change's own templates could have written. */
 export function withoutRendered(result: CheckResult, { live }: Diagnosis): CheckResult {

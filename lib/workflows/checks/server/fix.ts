@@ -1,22 +1,13 @@
 import { hintFor } from '#lib/analysis/classify/causes.ts';
-import { IMMUTABLE_FIELD } from '#lib/analysis/classify/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { type Act, act, type Actor } from '#lib/store/audit/act.ts';
-import type { Transaction } from '#lib/store/db/client.ts';
 import type { Check, Owner } from '#lib/store/db/generated/client.ts';
+import { CHANGE_REQUEST, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import { openIncidents, resolveIncident } from '#lib/workflows/incidents/lifecycle.ts';
-import { CHANGE_REQUEST, type OwnedIncident, UNRESOLVED } from '#lib/workflows/incidents/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { CheckResult } from '../report.ts';
 import { isFixable } from './types.ts';
-
-/** The check whose link opened an incident. Such an incident is a change request that wants nothing beyond Git. */
-export async function checkBehind(
-  db: Transaction,
-  { id, wanted }: Pick<OwnedIncident, 'id' | 'wanted'>,
-): Promise<Check | null> {
-  return wanted?.length === 0 ? db.check.findFirst({ where: { incidentIds: { has: id } } }) : null;
-}
 
 /** Makes an incident of one result, so that the wizard can work on it. Asking twice gives the same one. */
 export function openFix(

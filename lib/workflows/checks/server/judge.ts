@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import { Problem } from '#lib/base/errors/problem.ts';
+import type { Census } from '#lib/owners/census.ts';
 import type { ObservedOwner } from '#lib/owners/types.ts';
 import type { Check } from '#lib/store/db/generated/client.ts';
+import { servicesOf } from '#lib/workflows/changes/services.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import type { Census } from '../change/census.ts';
 import { type ChangeReport, checkChange } from '../change/change.ts';
-import { type OwnerRow, servicesOf } from './projects.ts';
+import type { OwnerRow } from './projects.ts';
 
 /** Up to here, asking for each owner is cheaper than listing all of their namespace. */
 const FEW = 20;

@@ -5,8 +5,6 @@ import { OWNER_TOOLS } from '#lib/owners/registry.ts';
 import type { OwnerId } from '#lib/owners/types.ts';
 import type { Owner } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { takeCensus } from '../change/census.ts';
-import type { Services } from '../change/types.ts';
 
 /** A repository on a forge that owners deploy from. */
 export interface Deployed {
@@ -48,10 +46,4 @@ export function ownersOf({ db }: Runtime, repositories: string[]): Promise<Owner
 /** A report holds for as long as this stays the same, or until the cluster moves. */
 export function inputsOf(head: string, base: string, owners: OwnerRow[]): string {
   return hash('sha1', [head, base, ...owners.map(({ id }) => id)].join(), 'base64');
-}
-
-export function servicesOf(runtime: Runtime): Services {
-  const { git, workspaces, settings, forges } = runtime;
-  const keyOf = (url: string): string => repositoryKey(forges.cloneUrlFor(url));
-  return { git, workspaces, settings, keyOf, census: takeCensus(runtime, settings.watch.labelSelector) };
 }

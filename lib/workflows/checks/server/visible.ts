@@ -1,10 +1,10 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { ownerKey } from '#lib/owners/id.ts';
 import type { OwnerId } from '#lib/owners/types.ts';
-import type { Scope } from '#lib/server/auth/scope.ts';
-import { ownersIn } from '#lib/server/auth/visible.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import type { Check, Prisma } from '#lib/store/db/generated/client.ts';
+import { ownersIn } from '#lib/store/scope/queries.ts';
+import type { Scope } from '#lib/store/scope/scope.ts';
 
 export interface CheckView {
   where: Prisma.CheckWhereInput;

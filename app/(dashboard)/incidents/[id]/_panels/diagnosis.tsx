@@ -3,14 +3,14 @@ import { Lock, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { post } from '#app/_api/client.ts';
 import { useCan } from '#app/_api/use-session.ts';
-import { FieldValues, type Field } from '#app/_incidents/field-values.tsx';
+import { type Field, FieldValues } from '#app/_incidents/field-values.tsx';
 import { Badge } from '#app/_ui/badge.tsx';
 import { Button } from '#app/_ui/button.tsx';
 import { Failure, Notice } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 import { OriginChain } from './origin-chain.tsx';
 
 export function Diagnosis({ incident }: { incident: IncidentBody }): ReactNode {

@@ -9,7 +9,7 @@ import { TriageButtons } from '#app/_triage/triage-buttons.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 import { TriageNotices } from './triage-notices.tsx';
 
 export function Summary({ incident }: { incident: IncidentBody }): ReactNode {

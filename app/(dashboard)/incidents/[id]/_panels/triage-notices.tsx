@@ -5,7 +5,7 @@ import { Notice } from '#app/_ui/notice.tsx';
 import { Timestamp } from '#app/_ui/time.tsx';
 import { count } from '#app/_ui/words.ts';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 
 export function TriageNotices({ incident }: { incident: IncidentBody }): ReactNode {
   const { dismissedFor, snoozedUntil, follows, rootCause } = incident;

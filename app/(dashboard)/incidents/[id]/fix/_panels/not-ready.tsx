@@ -4,7 +4,7 @@ import { needsRemedy } from '#app/_incidents/needs-remedy.ts';
 import { Notice } from '#app/_ui/notice.tsx';
 import { Waiting } from '#app/_ui/spinner.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
-import { isUnresolved } from '#lib/workflows/incidents/types.ts';
+import { isUnresolved } from '#lib/store/incidents/rows.ts';
 
 export function NotReady({ incident }: { incident: IncidentBody }): ReactNode {
   if (needsRemedy(incident) && incident.diagnosis.state === 'pending') {

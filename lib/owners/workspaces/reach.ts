@@ -1,0 +1,43 @@
+import { checkHost, isConfiguredHost, type AccessSettings } from '#lib/clients/git/access.ts';
+import { parseUrl } from '#lib/clients/git/url.ts';
+import type { Recipe, Source } from '#lib/source/render/recipe.ts';
+import type { LiveOwner } from '../types.ts';
+
+/**
+ * Lets a render reach the configured hosts and those that the live owner or its parent names, whatever a
+ * file or an edit says.
+ */
+export function reachOf(
+  owner: LiveOwner,
+  recipe: () => Promise<Recipe>,
+  parent: () => Promise<LiveOwner | undefined>,
+  settings: AccessSettings,
+): (url: URL) => Promise<void> {
+  return async (url) => {
+    const isAmong = (addresses: string[]): boolean =>
+      addresses.some(
+        (address) => (parseUrl(address)?.host || parseUrl(`oci://${address}`)?.host) === url.host,
+      );
+    const isObserved = (by: LiveOwner | undefined): boolean =>
+      isAmong(by?.tool.observe(by.object).sources.map(({ repository }) => repository) ?? []);
+    const isVouched =
+      isConfiguredHost(settings, url) ||
+      isObserved(owner) ||
+      isAmong((await recipe()).sources.flatMap(addressesOf)) ||
+      isObserved(await parent());
+    checkHost(settings, url, isVouched);
+  };
+}
+
+function addressesOf(source: Source): string[] {
+  if (source.type === 'kustomize') return [source, ...(source.mounts ?? [])].map(({ git }) => git.repository);
+  if (source.type !== 'helm') return source.git ? [source.git.repository] : [];
+  const { chart, values } = source;
+  return [
+    chart.in === 'git' ? chart.git.repository : chart.url,
+    ...[...values, ...(chart.in === 'git' ? [] : [chart.version])].flatMap(({ from }) =>
+      from.in === 'file' ? from.git.repository : [],
+    ),
+    ...values.flatMap((layer) => (layer.type === 'url' && layer.from.in === 'owner' ? [layer.url] : [])),
+  ];
+}

@@ -1,0 +1,179 @@
+import { Problem } from '#lib/base/errors/problem.ts';
+import { findObject, type KubeObject } from '#lib/base/kube/object.ts';
+import { giveWay } from '#lib/base/scheduling/give-way.ts';
+import type { AccessSettings } from '#lib/clients/git/access.ts';
+import { treeKey } from '#lib/clients/git/tree.ts';
+import type { Git, Tree } from '#lib/clients/git/types.ts';
+import { parseUrl } from '#lib/clients/git/url.ts';
+import type { ChartStore } from '#lib/source/render/charts/store.ts';
+import type { RenderContext } from '#lib/source/render/context.ts';
+import { loadChart } from '#lib/source/render/helm/chart.ts';
+import { textFilesOf } from '#lib/source/render/helm/inspect.ts';
+import { readsAny } from '#lib/source/render/inputs.ts';
+import type { Runner } from '#lib/source/render/program.ts';
+import type { GitLocation, ReadTree, Recipe } from '#lib/source/render/recipe.ts';
+import { renderRecipe } from '#lib/source/render/render.ts';
+import type { Definition, Snapshot } from '#lib/source/render/snapshot.ts';
+import type { RenderedObject, Rendering } from '#lib/source/render/types.ts';
+import { tryRender } from '#lib/source/trace/subject.ts';
+import { inheritedSecrets } from '#lib/source/workspace/inherited.ts';
+import { stableTrees } from '#lib/source/workspace/trees.ts';
+import type { OpenOptions, WorkspaceRevision } from '#lib/source/workspace/types.ts';
+import { unstableFields } from '#lib/source/workspace/unstable.ts';
+import { ownerKey } from '../id.ts';
+import type { LiveOwner, OwnerId } from '../types.ts';
+import { reachOf } from './reach.ts';
+
+export interface Services {
+  git: Git;
+  settings: AccessSettings;
+  charts: ChartStore;
+  runner: Runner;
+  findOwner: (id: OwnerId) => Promise<LiveOwner | null>;
+}
+
+/** What a snapshot shares with all that derive from it, its parents included. */
+interface Family extends Services {
+  at: WorkspaceRevision;
+  readTree: ReadTree;
+  renders: number;
+}
+
+/** What all snapshots of one owner share. */
+interface Subject {
+  live: LiveOwner;
+  checkReach: RenderContext['checkReach'];
+  parent: () => Promise<(Omit<Definition, 'parent'> & { subject: Subject }) | null>;
+  /** Unedited, and empty where the parent does not render. */
+  renderParent: () => Promise<RenderedObject[]>;
+}
+
+interface State {
+  owner: KubeObject;
+  recipe?: Recipe;
+  edited: Snapshot['edited'];
+  /** By repository key. */
+  commits: ReadonlyMap<string, string>;
+}
+
+export function openSnapshot(
+  services: Services,
+  live: LiveOwner,
+  at: WorkspaceRevision,
+  options: OpenOptions = {},
+): Snapshot {
+  const family = { ...services, at, readTree: stableTrees(services.git, options.commits ?? []), renders: 0 };
+  const owner = options.proposed ? { ...options.proposed, status: live.object.status } : live.object;
+  return snapshotOf(family, subjectOf(family, live), { owner, edited: new Map(), commits: new Map() });
+}
+
+function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loading: Promise<Value> | undefined;
+  return () => (loading ??= load());
+}
+
+function subjectOf(family: Family, live: LiveOwner, below: string[] = []): Subject {
+  const key = ownerKey(live.id);
+  const parent: Subject['parent'] = once(async () => {
+    // An owner may define itself. Going round once is enough to find its definition.
+    if (below.includes(key)) return null;
+    const found = await live.tool.definedBy(live);
+    const above = found && (await family.findOwner(found.parent));
+    return (
+      above && {
+        subject: subjectOf(family, above, [...below, key]),
+        object: found.definition,
+        prefix: found.prefix,
+      }
+    );
+  });
+  const liveRecipe = once(() => live.tool.recipe(live, family.at, family.readTree));
+  const checkReach = reachOf(live, liveRecipe, async () => (await parent())?.subject.live, family.settings);
+  const renderParent = once(async () => {
+    const above = (await parent())?.subject;
+    const unedited = above && { owner: above.live.object, edited: new Map(), commits: new Map() };
+    return (unedited && (await tryRender(snapshotOf(family, above, unedited)))) ?? [];
+  });
+  return { live, parent, renderParent, checkReach };
+}
+
+function snapshotOf(family: Family, subject: Subject, state: State): Snapshot {
+  const { live, checkReach } = subject;
+  const { git, charts, runner } = family;
+  const derive = (change: Partial<State>): Snapshot => snapshotOf(family, subject, { ...state, ...change });
+
+  async function readTree(location: GitLocation): Promise<Tree> {
+    const repository = git.repository(location.repository);
+    const url = parseUrl(location.repository);
+    if (url && state.owner !== live.object) await checkReach(url);
+    const commit = state.commits.get(repository.key);
+    const tree = commit ? repository.tree({ commit, branch: null }) : await family.readTree(location);
+    return state.edited.get(treeKey(tree)) ?? tree;
+  }
+
+  function context(take: number): RenderContext {
+    return {
+      git,
+      charts,
+      readTree,
+      checkReach,
+      run: (job) => runner.run(job, take, () => (family.renders += 1)),
+    };
+  }
+
+  const writeRecipe = (read: ReadTree): Promise<Recipe> =>
+    live.tool.recipe({ ...live, object: state.owner }, family.at, read);
+  const recipe = once(async () => state.recipe ?? writeRecipe(readTree));
+
+  async function renderTake(take: number): Promise<Rendering> {
+    const served = await (live.destination ?? live.home).resources().catch(() => []);
+    const written = await recipe();
+    const inherited = await inheritedSecrets(written.carriers ?? [], subject.renderParent);
+    await giveWay();
+    return renderRecipe(written, served, context(take), inherited);
+  }
+
+  const render = once(() => renderTake(0));
+
+  return {
+    owner: state.owner,
+    edited: state.edited,
+    recipe,
+    render,
+    tree: readTree,
+    unstableFields: once(async () => {
+      const runsProgram = (await recipe()).sources.some(
+        ({ type }) => type === 'helm' || type === 'kustomize',
+      );
+      return runsProgram ? unstableFields(await render(), await renderTake(1)) : [];
+    }),
+    renderCount: () => family.renders,
+    reads: (repository, files) =>
+      readsAny({ key: git.repository(repository).key, files }, writeRecipe, readTree).catch(
+        (error: unknown) => {
+          // The render will say what is wrong.
+          if (error instanceof Problem) return true;
+          throw error;
+        },
+      ),
+    chartFiles: async ({ chart }) => textFilesOf(await loadChart(chart, context(0))),
+    definition: once(async () => {
+      const found = await subject.parent();
+      if (!found) return null;
+      const { subject: above, object, prefix } = found;
+      const parent = snapshotOf(family, above, {
+        owner: above.live.object,
+        edited: state.edited,
+        commits: state.commits,
+      });
+      const rendered = (await parent.render()).objects.map((entry) => entry.object);
+      return findObject(rendered, object) ? { parent, object, prefix } : null;
+    }),
+    withTree: (tree) => derive({ edited: new Map(state.edited).set(treeKey(tree), tree) }),
+    withFilesOf: (relative) => derive({ edited: new Map([...state.edited, ...relative.edited]) }),
+    withOwner: (owner) => derive({ owner, recipe: undefined }),
+    withRecipe: (fixed) => derive({ recipe: fixed }),
+    atCommit: (repository, commit) =>
+      derive({ commits: new Map(state.commits).set(git.repository(repository).key, commit) }),
+  };
+}

@@ -1,0 +1,16 @@
+import { createChartStore } from '#lib/source/render/charts/store.ts';
+import { createRunner } from '#lib/source/render/program.ts';
+import { workspaceOver } from '#lib/source/workspace/workspace.ts';
+import type { Workspaces } from '../types.ts';
+import { openSnapshot, type Services } from './snapshot.ts';
+
+export function createWorkspaces({
+  git,
+  settings,
+  findOwner,
+}: Pick<Services, 'git' | 'settings' | 'findOwner'>): Workspaces {
+  const charts = createChartStore(settings);
+  const runner = createRunner(settings.sources.renderTimeoutSeconds);
+  const services = { git, settings, findOwner, charts, runner };
+  return { open: async (owner, at, options) => workspaceOver(openSnapshot(services, owner, at, options)) };
+}

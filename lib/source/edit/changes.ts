@@ -1,0 +1,7 @@
+import type { Assignment } from '#lib/base/kube/field.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
+import type { Change } from './types.ts';
+
+export function setFields(object: ObjectRef, assignments: Assignment[]): Change[] {
+  return assignments.length > 0 ? [{ type: 'set-fields', object, assignments }] : [];
+}

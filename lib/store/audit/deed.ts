@@ -1,0 +1,10 @@
+import type { IncidentScope } from '#lib/store/scope/scope.ts';
+
+export type Deed = {
+  /** Such as `incident.opened`. */
+  action: string;
+  /** One sentence, already redacted. */
+  text: string;
+  url?: string;
+  details?: object;
+} & ({ incident: IncidentScope; planId?: string } | { subject: string });
