@@ -2,6 +2,7 @@
 import { ExecaError } from 'execa';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { build, buildIfChanged, bundle, generateDatabaseClient } from './build.ts';
+import { importsOfLib, structureFaults } from './layers.ts';
 import { announce, step } from './step.ts';
 import { test } from './test.ts';
 
@@ -37,6 +38,9 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
     await step('Generating the types of routes', ['next', 'typegen']);
     await step('Checking the format', ['oxfmt', '--check']);
     await step('Linting', ['oxlint']);
+    announce('Checking the layers');
+    const faults = structureFaults(importsOfLib());
+    if (faults.length > 0) throw new Problem('invalid', faults.join('\n'));
     await step('Checking types', ['tsc']);
   },
   format: () => step('Formatting', ['oxfmt']),
