@@ -7,7 +7,6 @@ export default defineConfig({
   globalSetup: './e2e/lab/global-setup.ts',
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
-  retries: process.env.CI ? 1 : 0,
   timeout: 300_000,
   expect: { timeout: 60_000 },
   reporter: 'list',

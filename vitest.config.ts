@@ -22,8 +22,6 @@ export default defineConfig({
           name: 'lab',
           include: [LAB_TESTS],
           globalSetup: 'e2e/lab/global-setup.ts',
-          // A dozen real servers share the machine, and one of them can stall. The reporter shows each retry.
-          retry: process.env.CI ? 1 : 0,
           testTimeout: 300_000,
           hookTimeout: 300_000,
           expect: { poll: { timeout: 60_000, interval: 250 } },

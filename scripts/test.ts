@@ -22,9 +22,9 @@ const vitestReport = z
   }));
 
 const playwrightReport = z
-  .object({ stats: z.object({ expected: z.int(), flaky: z.int(), unexpected: z.int(), skipped: z.int() }) })
+  .object({ stats: z.object({ expected: z.int(), unexpected: z.int(), skipped: z.int() }) })
   .transform(({ stats }) => ({
-    passed: stats.expected + stats.flaky,
+    passed: stats.expected,
     failed: stats.unexpected,
     skipped: stats.skipped,
   }));
