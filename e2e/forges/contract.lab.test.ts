@@ -215,6 +215,7 @@ function contract(start: () => Promise<Subject>) {
     const { number } = await publishPullRequest(thaw, proposal);
     const moved = {
       ...proposal,
+      title: 'A new title',
       body: 'A new proof.',
       baseCommit: await personCommits('main', proposal.files[0].path),
     };
@@ -222,6 +223,7 @@ function contract(start: () => Promise<Subject>) {
 
     expect(await refreshPullRequest(thaw, moved)).toMatchObject({
       outcome: 'regenerated',
+      title: 'A new title',
       body: 'A new proof.',
     });
     expect((await repository().commit(await tip(proposal.head))).parents).toEqual([moved.baseCommit]);
@@ -280,6 +282,42 @@ function contract(start: () => Promise<Subject>) {
     ]);
   });
 
+  it('tells who may write', async () => {
+    const users = [forge.person, forge.reader, 'nobody-here'];
+    expect(await Promise.all(users.map((user) => project().mayWrite(user)))).toEqual([true, false, false]);
+  });
+
+  it('edits a draft, which stays one, lists its comments, and deletes its branch however often it is asked', async () => {
+    const proposal = await propose();
+    await personCommits(proposal.head);
+    const { number, title } = await project().createPullRequest({
+      head: proposal.head,
+      base: 'main',
+      title: proposal.title,
+      body: '',
+      draft: true,
+    });
+    const text = { title: 'Another title', body: 'Another proof.' };
+    await project().edit(number, text);
+    expect(await project().pullRequest(number)).toMatchObject({
+      draft: true,
+      title: title.replace(proposal.title, text.title),
+      body: text.body,
+    });
+    thaw.proxy.requests.length = 0;
+    await project().edit(number, text);
+    expect(thaw.proxy.requests.filter((request) => !request.startsWith('GET'))).toEqual([]);
+
+    const bodies = ['One', 'Two', 'Three', 'Four'];
+    for (const body of bodies) await forge.comment(number, body);
+    expect(await project().comments(number)).toEqual(
+      bodies.map((body) => ({ id: expect.any(Number), author: forge.person, body })),
+    );
+
+    for (const name of [proposal.head, proposal.head, 'thaw/never-there']) await project().deleteBranch(name);
+    expect(await tip(proposal.head)).toBeNull();
+  });
+
   it('cuts a title, a body and a status to what the forge takes', async () => {
     const long = { title: 'long '.repeat(100), body: fenced('a line of a large diff\n'.repeat(50_000)) };
     const { body, head } = await publishPullRequest(thaw, await propose(long));
@@ -296,6 +334,17 @@ function contract(start: () => Promise<Subject>) {
       context: 'thaw',
       state: expect.stringMatching(/^fail(ure|ed)$/),
       description: expect.stringMatching(/^long .*…$/),
+    });
+  });
+
+  // Last, since it takes Thaw's rights away.
+  it('tells whether it may push, and whether the repository is public', async () => {
+    expect(await project().access()).toEqual({ mayPush: true, isPublic: false });
+    await forge.disown();
+    await using restarted = await startReplica(forge);
+    expect(await restarted.forges.project(restarted.url)!.access()).toEqual({
+      mayPush: false,
+      isPublic: true,
     });
   });
 }

@@ -19,10 +19,13 @@ export async function prepareGitea(gitea: Gitea): Promise<Subject> {
   const root = `repos/${repo.owner}/${repo.name}`;
 
   const [account, password] = [unique('thaw'), randomSecret()];
-  await api.post('admin/users', {
-    json: { username: account, password, email: `${account}@example.com`, must_change_password: false },
-  });
-  await api.put(`${root}/collaborators/${account}`, { json: { permission: 'write' } });
+  const reader = unique('reader');
+  for (const [username, permission] of Object.entries({ [account]: 'write', [reader]: 'read' })) {
+    await api.post('admin/users', {
+      json: { username, password, email: `${username}@example.com`, must_change_password: false },
+    });
+    await api.put(`${root}/collaborators/${username}`, { json: { permission } });
+  }
   const { sha1: secret } = await ky
     .post(`${gitea.url}/api/v1/users/${account}/tokens`, {
       headers: { authorization: `Basic ${btoa(`${account}:${password}`)}` },
@@ -39,6 +42,11 @@ export async function prepareGitea(gitea: Gitea): Promise<Subject> {
     wrongSecret: randomSecret(),
     account,
     person: gitea.user,
+    reader,
+    async disown() {
+      await api.patch(root, { json: { private: false } });
+      await api.delete(`${root}/collaborators/${account}`);
+    },
     // Gitea has no limit of its own; this is a proxy's.
     rateLimit: () => new Response('Too Many Requests', { status: 429, headers: { 'retry-after': '1' } }),
     merge: repo.merge,
@@ -78,7 +86,7 @@ export async function prepareGitea(gitea: Gitea): Promise<Subject> {
       return statuses.map(({ context, status, description }) => ({ context, state: status, description }))[0];
     },
     async [Symbol.asyncDispose]() {
-      await api.delete(`admin/users/${account}?purge=true`);
+      for (const username of [account, reader]) await api.delete(`admin/users/${username}?purge=true`);
       await api.delete(root);
     },
   };

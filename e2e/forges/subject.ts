@@ -13,6 +13,10 @@ export interface Subject extends AsyncDisposable {
   wrongSecret: string;
   account: string;
   person: string;
+  /** Has an account, and may only read. */
+  reader: string;
+  /** Makes the repository public, and leaves Thaw's credential no more than anyone has. */
+  disown(): Promise<void>;
   /** How the forge says to wait a second. */
   rateLimit(): Response;
   /** Gives the commit that lands. */

@@ -27,7 +27,7 @@ async function publish(forge: Subject) {
   });
 }
 
-it('asks a team to review on real Gitea, and only warns of an unknown one', async () => {
+it('asks a team to review on real Gitea, only warns of an unknown one, and takes no reading team for writers', async () => {
   const { gitea } = useLab();
   const { api } = gitea;
   await using forge = await prepareGitea(gitea);
@@ -42,14 +42,19 @@ it('asks a team to review on real Gitea, and only warns of an unknown one', asyn
     await api.delete(`orgs/${organisation}`);
   });
   await api.put(`repos/${path}/collaborators/${forge.account}`, { json: { permission: 'write' } });
-  await api.post(`orgs/${organisation}/teams`, {
-    json: {
-      name: TEAM,
-      permission: 'read',
-      includes_all_repositories: true,
-      units: ['repo.code', 'repo.pulls'],
-    },
-  });
+  await using thaw = await startReplica({ ...forge, path });
+  const mayWrite = (user) => thaw.forges.project(thaw.url)!.mayWrite(user);
+  expect([await mayWrite(forge.person), await mayWrite(forge.reader)]).toEqual([true, false]);
+  const team = await api
+    .post(`orgs/${organisation}/teams`, {
+      json: {
+        name: TEAM,
+        permission: 'read',
+        includes_all_repositories: true,
+        units: ['repo.code', 'repo.pulls'],
+      },
+    })
+    .json<{ id: number }>();
 
   const { number, warnings } = await publish({ ...forge, path });
 
@@ -58,6 +63,11 @@ it('asks a team to review on real Gitea, and only warns of an unknown one', asyn
     requested_reviewers_teams: [{ name: TEAM }],
     requested_reviewers: [{ login: forge.person }],
   });
+
+  await api.put(`teams/${team.id}/members/${forge.reader}`);
+  await expect(mayWrite(forge.reader)).rejects.toThrow(/Make Thaw's account an admin/);
+  await api.put(`repos/${path}/collaborators/${forge.account}`, { json: { permission: 'admin' } });
+  expect([await mayWrite(forge.person), await mayWrite(forge.reader)]).toEqual([true, false]);
 });
 
 it('asks a team to review on the GitHub stand-in, and only warns of an unknown one', async () => {

@@ -2,7 +2,7 @@ import { generateKeyPairSync, type KeyObject, verify } from 'node:crypto';
 import type { Context, Hono } from 'hono';
 import { z } from 'zod';
 import { randomSecret } from '../../lab/names.ts';
-import { PERSON } from './repository.ts';
+import { PERSON, READER } from './repository.ts';
 import { page, type Pull, refuse, startStandIn, type Store } from './store.ts';
 
 const PATH = 'platform/manifests';
@@ -34,7 +34,7 @@ export function startGithub(signIn: 'token' | 'app'): ReturnType<typeof startSta
       return Response.json({ message: 'API rate limit exceeded' }, { status: 403, headers });
     },
     route(app, store) {
-      if (keys) routeApp(app, keys.publicKey, token);
+      if (keys) routeApp(app, store, keys.publicKey, token);
       app.use(async (context, next) => {
         if (bearer(context) !== token) refuse(401, { message: 'Bad credentials' });
         await next();
@@ -44,13 +44,14 @@ export function startGithub(signIn: 'token' | 'app'): ReturnType<typeof startSta
           ? refuse(403, { message: 'Resource not accessible by integration' })
           : context.json({ login: account }),
       );
+      routeRepository(app, store, signIn);
       routePulls(app, store, account);
       routeIssues(app, store, account);
     },
   });
 }
 
-function routeApp(app: Hono, publicKey: KeyObject, token: string): void {
+function routeApp(app: Hono, store: Store, publicKey: KeyObject, token: string): void {
   function asApp(context: Context, answer: object): Response {
     const [header, claims = '', signature = ''] = bearer(context).split('.');
     const signed = verify(
@@ -70,8 +71,31 @@ function routeApp(app: Hono, publicKey: KeyObject, token: string): void {
   app.get(`${ROOT}/installation`, (context) => asApp(context, { id: 42 }));
   app.post('/api/v3/app/installations/42/access_tokens', async (context) => {
     await read(context, z.object({ repositories: z.tuple([z.literal('manifests')]) }));
-    return asApp(context, { token, expires_at: new Date(Date.now() + 3_600_000).toISOString() });
+    return asApp(context, {
+      token,
+      permissions: { contents: store.access.mayPush ? 'write' : 'read' },
+      expires_at: new Date(Date.now() + 3_600_000).toISOString(),
+    });
   });
+}
+
+function routeRepository(app: Hono, store: Store, signIn: 'token' | 'app'): void {
+  app.get(ROOT, (context) => {
+    const { isPublic, mayPush } = store.access;
+    // An installation is no collaborator, whatever it may do.
+    return context.json({ private: !isPublic, permissions: { push: mayPush && signIn === 'token' } });
+  });
+  app.get(`${ROOT}/collaborators/:user/permission`, (context) => {
+    if (!store.access.mayPush)
+      refuse(403, { message: 'Must have push access to view collaborator permission.' });
+    const permission = { [PERSON]: 'write', [READER]: 'read' }[context.req.param('user')];
+    return permission ? context.json({ permission }) : refuse(404, { message: 'Not Found' });
+  });
+  app.delete(`${ROOT}/git/refs/heads/:name{.+}`, async (context) =>
+    (await store.deleteBranch(context.req.param('name')))
+      ? context.body(null, 204)
+      : refuse(422, { message: 'Reference does not exist' }),
+  );
 }
 
 function routePulls(app: Hono, store: Store, author: string): void {
@@ -130,7 +154,11 @@ function routePulls(app: Hono, store: Store, author: string): void {
   app.get(`${ROOT}/pulls/:number`, (context) => detail(context, store.find(context.req.param('number'))));
   app.patch(`${ROOT}/pulls/:number`, async (context) => {
     const pull = store.find(context.req.param('number'));
-    const edit = await read(context, z.strictObject({ body, state: z.literal('closed') }).partial());
+    const edit = await read(
+      context,
+      z.strictObject({ title: z.string().max(256), body, state: z.literal('closed') }).partial(),
+    );
+    pull.title = edit.title ?? pull.title;
     pull.body = edit.body ?? pull.body;
     pull.closed ||= edit.state === 'closed';
     return detail(context, pull);

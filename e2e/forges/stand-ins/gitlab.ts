@@ -1,14 +1,14 @@
 import type { Context, Hono } from 'hono';
 import { z } from 'zod';
 import { randomSecret } from '../../lab/names.ts';
-import { PERSON } from './repository.ts';
+import { PERSON, READER } from './repository.ts';
 import { page, type Pull, refuse, startStandIn, type Store } from './store.ts';
 
 const PATH = 'platform/clusters/manifests';
 const ROOT = '/api/v4/projects/:project';
 const REQUEST = `${ROOT}/merge_requests/:iid` as const;
 const ACCOUNT = 'thaw-bot';
-const USERS = [ACCOUNT, PERSON];
+const USERS = [ACCOUNT, PERSON, READER];
 
 const user = (username: string): object => ({ id: USERS.indexOf(username), username });
 const text = z.string().refine((value) => Buffer.byteLength(value) <= 1_000_000 && !value.includes('\0'));
@@ -39,11 +39,26 @@ export function startGitlab(): ReturnType<typeof startStandIn> {
       app.get('/api/v4/users', (context) =>
         context.json(USERS.filter((name) => name === context.req.query('username')).map(user)),
       );
+      routeProject(app, store);
       routeMergeRequests(app, store);
       routeNotes(app, store);
       routeStatuses(app, store);
     },
   });
+}
+
+function routeProject(app: Hono, store: Store): void {
+  app.get(ROOT, (context) => context.json({ visibility: store.access.isPublic ? 'public' : 'private' }));
+  app.get(`${ROOT}/members/all/:id`, (context) => {
+    const name = USERS[Number(context.req.param('id'))];
+    if (!name || (name === ACCOUNT && !store.access.mayPush)) refuse(404, { message: '404 Not found' });
+    return context.json({ ...user(name), state: 'active', access_level: name === READER ? 20 : 30 });
+  });
+  app.delete(`${ROOT}/repository/branches/:name`, async (context) =>
+    (await store.deleteBranch(context.req.param('name')))
+      ? context.body(null, 204)
+      : refuse(404, { message: '404 Branch Not Found' }),
+  );
 }
 
 function routeMergeRequests(app: Hono, store: Store): void {
@@ -115,12 +130,14 @@ function routeMergeRequests(app: Hono, store: Store): void {
   app.put(REQUEST, async (context) => {
     const pull = store.find(context.req.param('iid'));
     const fields = {
+      title: z.string().max(255),
       description: text,
       state_event: z.literal('close'),
       add_labels: z.string(),
       reviewer_ids: z.array(z.int()),
     };
     const edit = await read(context, z.strictObject(fields).partial());
+    pull.title = edit.title ?? pull.title;
     pull.body = edit.description ?? pull.body;
     pull.closed ||= edit.state_event === 'close';
     pull.labels = [...new Set([...pull.labels, ...(edit.add_labels?.split(',') ?? [])])];

@@ -6,6 +6,7 @@ import { gitBackend, type Handler } from '#lib/clients/git/fixture-server.ts';
 import type { MergeStyle } from '../subject.ts';
 
 export const PERSON = 'platform-dev';
+export const READER = 'auditor';
 
 /** The real Git repository behind a stand-in. */
 export interface BareRepository extends AsyncDisposable {

@@ -2,9 +2,10 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import type { Access } from '#lib/clients/forges/types.ts';
 import { listen } from '../listen.ts';
 import type { MergeStyle, Subject } from '../subject.ts';
-import { type BareRepository, createBareRepository, PERSON } from './repository.ts';
+import { type BareRepository, createBareRepository, PERSON, READER } from './repository.ts';
 
 export interface Pull {
   number: number;
@@ -27,6 +28,7 @@ export interface Pull {
 /** What the two stand-ins keep, whichever API they show it through. */
 export interface Store {
   repository: BareRepository;
+  access: Access;
   pulls: Pull[];
   statuses: Map<string, { context: string; state: string; description: string }>;
   add(pull: Pick<Pull, 'head' | 'base' | 'title' | 'body' | 'author'> & Partial<Pull>): Pull;
@@ -34,6 +36,8 @@ export interface Store {
   addComment(pull: Pull, author: string, body: string): Pull['comments'][number];
   /** Catches up with pushes to the pull request's branch. */
   follow(pull: Pull): Promise<void>;
+  /** False if there is none. */
+  deleteBranch(name: string): Promise<boolean>;
   compare(pull: Pull): Promise<{ behindBy: number; conflicts: boolean }>;
 }
 
@@ -89,6 +93,8 @@ export async function startStandIn(flavour: Flavour): Promise<Subject & { store:
     store,
     url: listener.url,
     person: PERSON,
+    reader: READER,
+    disown: async () => void (store.access = { isPublic: true, mayPush: false }),
     async merge(number, style) {
       const pull = store.find(number);
       await store.follow(pull);
@@ -123,6 +129,7 @@ function createStore(repository: BareRepository, headRefs: string): Store {
   let lastCommentId = 100;
   return {
     repository,
+    access: { isPublic: false, mayPush: true },
     pulls,
     statuses: new Map(),
     add(fields) {
@@ -152,6 +159,8 @@ function createStore(repository: BareRepository, headRefs: string): Store {
       await repository.git('update-ref', `${headRefs}/${pull.number}/head`, tip);
       pull.commit = tip;
     },
+    deleteBranch: async (name) =>
+      (await repository.tip(name)) !== null && Boolean(await repository.git('branch', '-D', name)),
     compare: async ({ base, commit }) => ({
       behindBy: Number(await repository.git('rev-list', '--count', `${commit}..${base}`)),
       conflicts: (await repository.mergedTree(base, commit)) === null,

@@ -1,5 +1,13 @@
 import type { ForgeSettings } from '#lib/base/config/sections/forges.ts';
-import type { CommitStatus, Delivery, GitCredential, NewPullRequest, PullRequestDetail } from './types.ts';
+import type {
+  Access,
+  Comment,
+  CommitStatus,
+  Delivery,
+  GitCredential,
+  NewPullRequest,
+  PullRequestDetail,
+} from './types.ts';
 
 /** What differs between forges. All but `load` is cheap, so that an unused forge's client library is never imported. */
 export interface Driver {
@@ -7,6 +15,8 @@ export interface Driver {
   /** Whether a repository's path can be longer than `owner/name`. */
   subgroups: boolean;
   bodyLimit: number;
+  /** Where the start of its title is what makes a pull request a draft. */
+  draftPrefix?: RegExp;
   /** What the credential needs, for the message when it is refused. */
   rights: string;
   apiUrl(webUrl: string): string;
@@ -37,20 +47,16 @@ export interface Client {
   repository(path: string): RepositoryClient;
 }
 
-export interface Comment {
-  id: number;
-  author: string | null;
-  body: string;
-}
-
 /** A forge's calls, as they are. `project.ts` makes them safe to repeat. */
 export interface RepositoryClient {
+  access(account: () => Promise<string>): Promise<Access>;
+  mayWrite(user: string): Promise<boolean>;
   get(number: number): Promise<PullRequestDetail>;
   listOpen(): Promise<PullRequestDetail[]>;
   /** In any state. May hold pull requests from other branches too, and may leave out those that `account` did not open. */
   listFrom(head: string, account: () => Promise<string>): Promise<PullRequestDetail[]>;
   create(pull: NewPullRequest): Promise<PullRequestDetail>;
-  setBody(number: number, body: string): Promise<void>;
+  edit(number: number, text: { title?: string; body?: string }): Promise<void>;
   close(number: number): Promise<void>;
   addLabels(number: number, labels: string[]): Promise<void>;
   /** A user's name, or `organisation/team`. */
@@ -58,5 +64,7 @@ export interface RepositoryClient {
   comments(number: number): Promise<Comment[]>;
   addComment(number: number, body: string): Promise<void>;
   editComment(number: number, id: number, body: string): Promise<void>;
+  /** May fail as `not-found`. */
+  deleteBranch(name: string): Promise<void>;
   setStatus(commit: string, status: CommitStatus): Promise<void>;
 }

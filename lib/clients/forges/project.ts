@@ -2,6 +2,7 @@ import { Problem } from '#lib/base/errors/problem.ts';
 import type { RepositoryClient } from './driver.ts';
 import type { Host } from './host.ts';
 import { fitBody, plainLine } from './markdown.ts';
+import { when } from './refusal.ts';
 import type { NewPullRequest, Project, PullRequestDetail } from './types.ts';
 
 // GitHub's limits, which are the lowest; the title leaves room for a draft's prefix.
@@ -63,6 +64,18 @@ export function createProject(host: Host, path: string): Project {
     });
   };
 
+  const edit: Project['edit'] = (number, text) =>
+    call(async (repository) => {
+      const pull = await repository.get(number);
+      const prefix = (pull.draft && driver.draftPrefix?.exec(pull.title)?.[0]) || '';
+      const [title, body] = [prefix + plainLine(text.title, TITLE_LIMIT), fit(text.body)];
+      const changes = {
+        ...(title !== pull.title && { title }),
+        ...(body.trim() !== pull.body.trim() && { body }),
+      };
+      if (Object.keys(changes).length > 0) await repository.edit(number, changes);
+    });
+
   async function closePullRequest(number: number, comment: string): Promise<void> {
     if ((await call((repository) => repository.get(number))).state !== 'open') return;
     await keepComment(number, 'closed', comment);
@@ -78,7 +91,12 @@ export function createProject(host: Host, path: string): Project {
     closePullRequest,
     pullRequest: (number) => call((repository) => repository.get(number)),
     openPullRequests: () => call((repository) => repository.listOpen()),
-    setBody: (number, body) => call((repository) => repository.setBody(number, fit(body))),
+    edit,
+    access: () => call((repository) => repository.access(host.knownAccount)),
+    mayWrite: (user) => call((repository) => repository.mayWrite(user)).catch(when('not-found', false)),
+    comments: (number) => call((repository) => repository.comments(number)),
+    deleteBranch: (name) =>
+      call((repository) => repository.deleteBranch(name)).catch(when('not-found', undefined)),
     addLabels: (number, labels) => call((repository) => repository.addLabels(number, labels)),
     requestReview: (number, reviewer) => call((repository) => repository.requestReview(number, reviewer)),
     setStatus: (commit, status) =>

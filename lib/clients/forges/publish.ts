@@ -41,7 +41,7 @@ export async function publishPullRequest(publisher: Publisher, proposal: Proposa
   return publishing;
 }
 
-/** Regenerates an open pull request's branch and description from a proposal on a newer base. */
+/** Regenerates an open pull request's branch, title and description from a proposal on a newer base. */
 export async function refreshPullRequest(publisher: Publisher, proposal: Proposal): Promise<Refreshed> {
   const project = projectFor(publisher, proposal);
   const pull =
@@ -69,8 +69,7 @@ export async function refreshPullRequest(publisher: Publisher, proposal: Proposa
     );
     return { ...pull, outcome };
   }
-  const body = describe(proposal);
-  if (pull.body.trim() !== body) await project.setBody(pull.number, body);
+  await project.edit(pull.number, { title: proposal.title, body: describe(proposal) });
   return {
     ...(await project.pullRequest(pull.number)),
     outcome: outcome === 'unchanged' ? outcome : 'regenerated',

@@ -93,3 +93,11 @@ function reasonIn(body: string): string {
     return '';
   }
 }
+
+/** For `catch`, where that kind of refusal is an answer. */
+export function when<Answer>(kind: ProblemKind, answer: Answer): (error: unknown) => Answer {
+  return (error) => {
+    if (error instanceof Problem && error.kind === kind) return answer;
+    throw error;
+  };
+}

@@ -27,6 +27,20 @@ export interface NewPullRequest {
   draft: boolean;
 }
 
+export interface Comment {
+  id: number;
+  /** Null for a deleted account, and for what the forge itself notes. */
+  author: string | null;
+  body: string;
+}
+
+export interface Access {
+  /** Whether Thaw's own credential may. */
+  mayPush: boolean;
+  /** Whether people read it who were never given access: everyone, or everyone with an account. */
+  isPublic: boolean;
+}
+
 export interface CommitStatus {
   context: string;
   /** `error` is for what could not be judged. */
@@ -41,19 +55,27 @@ export interface Project {
   key: string;
   /** The repository's page; also a repository URL. */
   url: string;
+  access(): Promise<Access>;
+  /** Whether that account may push. False for an unknown one; a `Problem` where the forge will not tell. */
+  mayWrite(user: string): Promise<boolean>;
   pullRequest(number: number): Promise<PullRequestDetail>;
   openPullRequests(): Promise<PullRequestDetail[]>;
   /** The first that was opened from this branch of the repository itself, whatever became of it. */
   pullRequestFrom(head: string): Promise<PullRequestDetail | null>;
   /** Gives the branch's pull request instead, if it has or had one. */
   createPullRequest(pull: NewPullRequest): Promise<PullRequestDetail>;
-  setBody(number: number, body: string): Promise<void>;
+  /** A draft stays a draft. Writes only what differs. */
+  edit(number: number, text: Pick<NewPullRequest, 'title' | 'body'>): Promise<void>;
   addLabels(number: number, labels: string[]): Promise<void>;
   requestReview(number: number, reviewer: string): Promise<void>;
   closePullRequest(number: number, comment: string): Promise<void>;
+  /** Oldest first. */
+  comments(number: number): Promise<Comment[]>;
   /** Keeps Thaw's one comment on `topic`, a slug, up to date. With `create: false` it only edits an earlier one. */
   keepComment(number: number, topic: string, body: string, options?: { create: boolean }): Promise<void>;
   setStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** A branch that is not there is fine. */
+  deleteBranch(name: string): Promise<void>;
   commitUrl(commit: string): string;
   fileUrl(commit: string, file: string, line: number): string;
 }

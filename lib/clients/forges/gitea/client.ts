@@ -1,9 +1,10 @@
 import ky, { type KyInstance } from 'ky';
 import { z } from 'zod';
 import type { Client, Connection, RepositoryClient } from '../driver.ts';
-import { commentSchema, reviewRequest, statusRequest, userSchema } from '../github/schema.ts';
+import { accessSchema, commentSchema, reviewRequest, statusRequest, userSchema } from '../github/schema.ts';
 import type { PullRequestDetail } from '../types.ts';
 import { labelsSchema, pullRequestSchema } from './schema.ts';
+import { mayWrite } from './writers.ts';
 
 export function connect({ apiUrl, secret, fetch }: Connection): Client {
   const api = ky.create({
@@ -39,6 +40,8 @@ function repository(api: KyInstance, root: string): RepositoryClient {
   }
 
   return {
+    access: async () => accessSchema.parse(await api.get(root).json()),
+    mayWrite: (user) => mayWrite(api, root, user),
     get: async (number) => pullRequestSchema.parse(await api.get(`${root}/pulls/${number}`).json()),
     listOpen: () => list({ state: 'open' }),
     // There is no filter by branch, and a repository's whole history is long.
@@ -47,7 +50,7 @@ function repository(api: KyInstance, root: string): RepositoryClient {
       const json = { ...pull, title: draft ? `WIP: ${title}` : title };
       return pullRequestSchema.parse(await api.post(`${root}/pulls`, { json }).json());
     },
-    setBody: (number, body) => write('patch', `pulls/${number}`, { body }),
+    edit: (number, text) => write('patch', `pulls/${number}`, text),
     close: (number) => write('patch', `pulls/${number}`, { state: 'closed' }),
     async addLabels(number, labels) {
       const path = `issues/${number}/labels`;
@@ -64,6 +67,12 @@ function repository(api: KyInstance, root: string): RepositoryClient {
       z.array(commentSchema).parse(await api.get(`${root}/issues/${number}/comments`).json()),
     addComment: (number, body) => write('post', `issues/${number}/comments`, { body }),
     editComment: (_number, id, body) => write('patch', `issues/comments/${id}`, { body }),
+    async deleteBranch(name) {
+      const branch = `${root}/branches/${encodeURIComponent(name)}`;
+      // Gitea answers 500 to the deletion of a branch that it never had, and 404 to this.
+      await api.get(branch);
+      await api.delete(branch);
+    },
     setStatus: (commit, status) =>
       write('post', `statuses/${encodeURIComponent(commit)}`, statusRequest(status)),
   };

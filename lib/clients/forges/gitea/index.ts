@@ -6,6 +6,7 @@ export const gitea: Driver = {
   name: 'Gitea',
   subgroups: false,
   bodyLimit: 250_000,
+  draftPrefix: /^(WIP:|\[WIP\]) */i,
   rights: 'write access and the scopes write:repository, write:issue and read:user',
   apiUrl: (webUrl) => `${webUrl}/api/v1`,
   commitPath: (commit) => `commit/${commit}`,

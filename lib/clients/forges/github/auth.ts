@@ -1,5 +1,5 @@
 import { createPrivateKey } from 'node:crypto';
-import { createAppAuth } from '@octokit/auth-app';
+import { createAppAuth, type InstallationAccessTokenAuthentication } from '@octokit/auth-app';
 import { Octokit } from '@octokit/core';
 import { paginateRest, type PaginateInterface } from '@octokit/plugin-paginate-rest';
 import { LRUCache } from 'lru-cache';
@@ -13,6 +13,8 @@ export type Api = Octokit & { paginate: PaginateInterface };
 export interface Identity {
   account(): Promise<string>;
   tokenFor(path: string): Promise<string>;
+  /** For an App, whose rights are its installation's and do not show on the repository. */
+  mayPush?(path: string): Promise<boolean>;
 }
 
 // Later versions leave out `merge_commit_sha`.
@@ -50,20 +52,23 @@ export function appIdentity(
   const asApp = createApi(connection, async () => (await auth({ type: 'app' })).token);
   const installations = new LRUCache<string, number>({ max: 1000, ttl: INSTALLATION_TTL_MS });
 
+  async function installationFor(path: string): Promise<InstallationAccessTokenAuthentication> {
+    const [owner = '', repo = ''] = path.split('/');
+    let installationId = installations.get(path);
+    if (!installationId) {
+      const { data } = await asApp.request('GET /repos/{owner}/{repo}/installation', { owner, repo });
+      installationId = z.object({ id: z.int() }).parse(data).id;
+      installations.set(path, installationId);
+    }
+    // Narrowed to the one repository. The library keeps a token until shortly before it expires.
+    return auth({ type: 'installation', installationId, repositoryNames: [repo] });
+  }
+
   return {
     account: async () =>
       `${z.object({ slug: z.string() }).parse((await asApp.request('GET /app')).data).slug}[bot]`,
-    async tokenFor(path) {
-      const [owner = '', repo = ''] = path.split('/');
-      let installationId = installations.get(path);
-      if (!installationId) {
-        const { data } = await asApp.request('GET /repos/{owner}/{repo}/installation', { owner, repo });
-        installationId = z.object({ id: z.int() }).parse(data).id;
-        installations.set(path, installationId);
-      }
-      // Narrowed to the one repository. The library keeps a token until shortly before it expires.
-      return (await auth({ type: 'installation', installationId, repositoryNames: [repo] })).token;
-    },
+    tokenFor: async (path) => (await installationFor(path)).token,
+    mayPush: async (path) => (await installationFor(path)).permissions.contents === 'write',
   };
 }
 

@@ -1,7 +1,16 @@
 import { z } from 'zod';
+import { messageOf } from '#lib/base/errors/problem.ts';
 import type { Client, Connection, RepositoryClient } from '../driver.ts';
-import { type Api, appIdentity, createApi, tokenIdentity } from './auth.ts';
-import { commentSchema, pullSchema, reviewRequest, statusRequest, toPullRequest } from './schema.ts';
+import { appIdentity, createApi, type Identity, tokenIdentity } from './auth.ts';
+import {
+  accessSchema,
+  commentSchema,
+  mayWriteSchema,
+  pullSchema,
+  reviewRequest,
+  statusRequest,
+  toPullRequest,
+} from './schema.ts';
 
 /** GitHub refuses a status that holds one, such as an emoji in a file's name. */
 const FOUR_BYTES = /[\u{10000}-\u{10FFFF}]/gu;
@@ -14,15 +23,12 @@ export function connect(connection: Connection): Client {
   return {
     account: () => identity.account(),
     gitCredential: async (path) => ({ username: 'x-access-token', password: await identity.tokenFor(path) }),
-    repository: (path) =>
-      repository(
-        createApi(connection, () => identity.tokenFor(path)),
-        path,
-      ),
+    repository: (path) => repository(connection, identity, path),
   };
 }
 
-function repository(api: Api, path: string): RepositoryClient {
+function repository(connection: Connection, identity: Identity, path: string): RepositoryClient {
+  const api = createApi(connection, () => identity.tokenFor(path));
   const root = `/repos/${path}`;
 
   async function send(method: string, route: string, data?: object): Promise<unknown> {
@@ -42,12 +48,18 @@ function repository(api: Api, path: string): RepositoryClient {
   }
 
   return {
+    async access() {
+      const access = accessSchema.parse(await send('GET', ''));
+      return { ...access, mayPush: (await identity.mayPush?.(path)) ?? access.mayPush };
+    },
+    mayWrite: async (user) =>
+      mayWriteSchema.parse(await send('GET', `/collaborators/${encodeURIComponent(user)}/permission`)),
     get: async (number) => pullRequestSchema.parse(await send('GET', `/pulls/${number}`)),
     listOpen: () => list(pullRequestSchema, '/pulls', { state: 'open', direction: 'asc' }),
     listFrom: (head) =>
       list(pullRequestSchema, '/pulls', { state: 'all', head: `${path.split('/')[0]}:${head}` }),
     create: async (pull) => pullRequestSchema.parse(await send('POST', '/pulls', pull)),
-    setBody: (number, body) => write('PATCH', `/pulls/${number}`, { body }),
+    edit: (number, text) => write('PATCH', `/pulls/${number}`, text),
     close: (number) => write('PATCH', `/pulls/${number}`, { state: 'closed' }),
     addLabels: (number, labels) => write('POST', `/issues/${number}/labels`, { labels }),
     requestReview: (number, reviewer) =>
@@ -55,6 +67,14 @@ function repository(api: Api, path: string): RepositoryClient {
     comments: (number) => list(commentSchema, `/issues/${number}/comments`),
     addComment: (number, body) => write('POST', `/issues/${number}/comments`, { body }),
     editComment: (_number, id, body) => write('PATCH', `/issues/comments/${id}`, { body }),
+    async deleteBranch(name) {
+      await send('DELETE', `/git/refs/heads/${name.split('/').map(encodeURIComponent).join('/')}`).catch(
+        (error: unknown) => {
+          // A 422, as for a protected branch.
+          if (!messageOf(error).includes('Reference does not exist')) throw error;
+        },
+      );
+    },
     setStatus: (commit, status) =>
       write('POST', `/statuses/${encodeURIComponent(commit)}`, {
         ...statusRequest(status),

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Comment } from '../driver.ts';
-import type { CommitStatus, PullRequestDetail } from '../types.ts';
+import type { Access, Comment, CommitStatus, PullRequestDetail } from '../types.ts';
 
 // Gitea's API is modelled on GitHub's, and builds on these.
 
@@ -9,6 +8,22 @@ export const userSchema = z.object({ login: z.string() });
 export const commentSchema = z
   .object({ id: z.int(), user: userSchema.nullish(), body: z.string().default('') })
   .transform(({ id, user, body }): Comment => ({ id, author: user?.login ?? null, body }));
+
+export const accessSchema = z
+  .object({
+    private: z.boolean(),
+    visibility: z.string().optional(),
+    permissions: z.object({ push: z.boolean() }).optional(),
+  })
+  .transform((repository): Access => ({
+    mayPush: repository.permissions?.push ?? false,
+    isPublic: !repository.private || repository.visibility === 'internal',
+  }));
+
+/** GitHub's role maintain reads as `write` here, and triage as `read`. */
+export const mayWriteSchema = z
+  .object({ permission: z.string() })
+  .transform(({ permission }) => ['write', 'admin', 'owner'].includes(permission));
 
 export const branchSchema = z.object({
   ref: z.string(),

@@ -1,11 +1,29 @@
-import { Commits, MergeRequestNotes, MergeRequests, Users } from '@gitbeaker/core';
+import {
+  Branches,
+  Commits,
+  MergeRequestNotes,
+  MergeRequests,
+  ProjectMembers,
+  Projects,
+  Users,
+} from '@gitbeaker/core';
 import { createRequesterFn, type ResponseBodyTypes } from '@gitbeaker/requester-utils';
 import { z } from 'zod';
 import { messageOf, Problem } from '#lib/base/errors/problem.ts';
 import type { Client, Connection, RepositoryClient } from '../driver.ts';
-import { mergeRequestSchema, noteSchema, reviewersSchema, userSchema } from './schema.ts';
+import { when } from '../refusal.ts';
+import {
+  memberSchema,
+  mergeRequestSchema,
+  noteSchema,
+  projectSchema,
+  reviewersSchema,
+  userSchema,
+} from './schema.ts';
 
 const STATES = { pending: 'pending', success: 'success', failure: 'failed', error: 'failed' } as const;
+
+const DEVELOPER = 30;
 
 type Options = ConstructorParameters<typeof Users<false>>[0];
 
@@ -19,7 +37,7 @@ export function connect({ settings, secret, fetch }: Connection): Client {
       url.search = searchParams ?? '';
       const response = await fetch(url, init);
       return {
-        body: (await response.json()) as T,
+        body: (response.status === 204 ? null : await response.json()) as T,
         headers: Object.fromEntries(response.headers),
         status: response.status,
       };
@@ -52,7 +70,25 @@ function repository(options: Options, projectId: string): RepositoryClient {
   const notes = new MergeRequestNotes(options);
   const listSchema = z.array(mergeRequestSchema);
 
+  async function userNamed(username: string): Promise<z.infer<typeof userSchema> | undefined> {
+    return z.array(userSchema).parse(await new Users(options).all({ username }))[0];
+  }
+
+  async function mayWrite(username: string): Promise<boolean> {
+    const user = await userNamed(username);
+    if (!user) return false;
+    const member = memberSchema.parse(
+      await new ProjectMembers(options).show(projectId, user.id, { includeInherited: true }),
+    );
+    return member.state === 'active' && member.access_level >= DEVELOPER;
+  }
+
   return {
+    mayWrite,
+    access: async (account) => ({
+      isPublic: projectSchema.parse(await new Projects(options).show(projectId)).visibility !== 'private',
+      mayPush: await mayWrite(await account()).catch(when('not-found', false)),
+    }),
     get: async (iid) => mergeRequestSchema.parse(await requests.show(projectId, iid)),
     listOpen: async () =>
       listSchema.parse(await requests.all({ projectId, state: 'opened', sort: 'asc', perPage: 100 })),
@@ -65,8 +101,8 @@ function repository(options: Options, projectId: string): RepositoryClient {
           removeSourceBranch: true,
         }),
       ),
-    async setBody(iid, description) {
-      await requests.edit(projectId, iid, { description });
+    async edit(iid, { title, body }) {
+      await requests.edit(projectId, iid, { title, description: body });
     },
     async close(iid) {
       await requests.edit(projectId, iid, { stateEvent: 'close' });
@@ -75,7 +111,7 @@ function repository(options: Options, projectId: string): RepositoryClient {
       await requests.edit(projectId, iid, { addLabels: labels.join(',') });
     },
     async requestReview(iid, username) {
-      const [user] = z.array(userSchema).parse(await new Users(options).all({ username }));
+      const user = await userNamed(username);
       if (!user)
         throw new Problem('not-found', `GitLab has no user ${username}. Correct pullRequests.reviewers.`);
       // The list is replaced, not added to.
@@ -91,6 +127,9 @@ function repository(options: Options, projectId: string): RepositoryClient {
     },
     async editComment(iid, id, body) {
       await notes.edit(projectId, iid, id, { body });
+    },
+    async deleteBranch(name) {
+      await new Branches(options).remove(projectId, name);
     },
     async setStatus(sha, { context, state, description, url }) {
       try {

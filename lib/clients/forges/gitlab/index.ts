@@ -6,6 +6,7 @@ export const gitlab: Driver = {
   subgroups: true,
   // The limit is a million bytes, and a character can take four.
   bodyLimit: 250_000,
+  draftPrefix: /^(Draft:|\[Draft\]|\(Draft\)) */i,
   rights: 'the Developer role and the scope api',
   apiUrl: (webUrl) => `${webUrl}/api/v4`,
   commitPath: (commit) => `-/commit/${commit}`,

@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import type { Comment } from '../driver.ts';
-import type { PullRequestDetail } from '../types.ts';
+import type { Comment, PullRequestDetail } from '../types.ts';
 
 export const userSchema = z.object({ id: z.int(), username: z.string() });
+
+export const projectSchema = z.object({ visibility: z.string().optional() });
+
+export const memberSchema = z.object({ access_level: z.int(), state: z.string() });
 
 export const reviewersSchema = z.object({ reviewers: z.array(userSchema).nullish() });
 
