@@ -1,3 +1,4 @@
+import { getDomain } from 'tldts';
 import { z } from 'zod';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { parseValue } from '#lib/base/yaml/documents.ts';
@@ -20,6 +21,16 @@ export function registryOrigins({ host, hostname }: URL): string[] {
   if (host === 'docker.io') return ['https://registry-1.docker.io'];
   const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
   return [`https://${host}`, ...(isLoopback ? [`http://${host}`] : [])];
+}
+
+/** Docker Hub and GitLab keep their token service on a sibling host. Hosts under a public suffix are no siblings. */
+function isOwnTokenService(realm: URL, registry: URL): boolean {
+  if (realm.origin === registry.origin) return true;
+  if (realm.protocol !== 'https:' || realm.hostname === registry.hostname) return false;
+  const [own, other] = [registry, realm].map(({ hostname }) =>
+    getDomain(hostname, { allowPrivateDomains: true }),
+  );
+  return own !== null && own === other;
 }
 
 /** A chart's archive from an OCI registry. `chart` is `oci://host/path/name`. */
@@ -49,14 +60,7 @@ export async function pullChart(
     if (!realm) return basicAuthorization(credential);
     realm.searchParams.set('service', fields.get('service') ?? '');
     realm.searchParams.set('scope', `repository:${chart.pathname.slice(1)}:pull`);
-    // Docker Hub and GitLab keep their token service on a sibling host.
-    const domain = (url: URL): string => url.hostname.split('.').slice(-2).join('.');
-    const isOwn =
-      realm.origin === origin ||
-      (realm.protocol === 'https:' &&
-        realm.hostname !== base.hostname &&
-        /[a-z]$/.test(realm.hostname) &&
-        domain(realm) === domain(base));
+    const isOwn = isOwnTokenService(realm, base);
     const response = await download(
       realm,
       async (url) => basicAuthorization(isOwn && url.origin === realm.origin ? credential : null),
