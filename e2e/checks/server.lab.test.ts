@@ -17,6 +17,7 @@ import { createPlan } from '#lib/workflows/plans/create.ts';
 import { provePlan } from '#lib/workflows/plans/prove.ts';
 import { loadPlan } from '#lib/workflows/plans/store.ts';
 import { applicationManifest, unique, until, useLab } from '../lab/index.ts';
+import { randomSecret } from '../lab/names.ts';
 import { commentsOn, deployment, sealed, statusesOf } from './fixtures.ts';
 
 const { kube, kubeconfig, gitea, argocd } = useLab();
@@ -99,6 +100,8 @@ test("a failing one shows no Secret's value and only to its team; mended, its on
   expect((await other!.fetch(`/checks/${failed.id}`)).status).toBe(404);
   expect((await other!.post(`/checks/${failed.id}/run`)).status).toBe(404);
   expect((await own!.get<List<unknown>>('/incidents')).total).toBe(0);
+  const history = (caller) => caller.get('/audit?action=check.failed');
+  expect([(await history(own)).total, (await history(other)).total]).toEqual([1, 0]);
   expect(await countPrevented(runtime.db)).toBe(0);
 
   const mended = await checked(
@@ -170,6 +173,8 @@ test("a chart version bump in a parent gets a proven remedy for the author's bra
   await api.admin.post(`/plans/${plan.id}/open`);
   await runtime.db.plan.update({ where: { id: plan.id }, data: { risk: riskOf({ addressChange: true }) } });
   const own = (await repo.pullRequests()).find(({ head }) => head.ref.startsWith('thaw/'))!;
+  const { ownerId } = await runtime.db.incident.findUniqueOrThrow({ where: { id: incidentId } });
+  expect(await polled(own.number)).toMatchObject({ state: 'checking', ownerIds: [ownerId] });
   expect(await checked({ head: own.head.sha, number: own.number })).toMatchObject({
     status: { status: 'success' },
     comments: [expect.stringContaining('keep-live. Cost: no downtime, no data loss, a new address')],
@@ -187,7 +192,7 @@ test('a conflict is not judged, and says which file', async () => {
   expect(comments).toHaveLength(1);
 });
 
-test('a fork is turned away without a comment, unless forks are allowed', async () => {
+test("a fork is turned away without a comment, unless forks are allowed, and a stranger's gets only the verdict", async () => {
   const root = `repos/${repo.owner}/${repo.name}`;
   const organization = unique('outsiders');
   await gitea.api.post('orgs', { json: { username: organization } });
@@ -210,6 +215,30 @@ test('a fork is turned away without a comment, unless forks are allowed', async 
   const allowed = await checked({ number, head: head.sha }, { ...runtime, settings });
   expect(allowed.status.status).toBe('failure');
   expect(allowed.comments[0]).not.toContain('?fix=');
+  expect(allowed.comments[0]).toContain('Cluster `lab`');
+
+  const stranger = unique('stranger');
+  const account = {
+    username: stranger,
+    password: randomSecret(),
+    email: `${stranger}@example.com`,
+    must_change_password: false,
+  };
+  await gitea.api.post('admin/users', { json: account });
+  await repo.close(number);
+  const theirs = await gitea.api
+    .post(`${root}/pulls`, {
+      headers: { sudo: stranger },
+      json: { base: 'main', head: `${organization}:main`, title: 'Mine' },
+    })
+    .json<{ number: number }>();
+  const told = await checked({ number: theirs.number, head: head.sha }, { ...runtime, settings });
+  expect(told.status).toMatchObject({ status: 'failure', description: 'Would not sync.' });
+  expect(told.comments).toEqual([expect.stringContaining('Would not sync.')]);
+  expect(told.comments[0]).not.toMatch(new RegExp(`lab|tier|Deployment|${namespace}|${app.name}`));
+  expect((await api.admin.get<CheckDetailBody>(`/checks/${told.id}`)).results).toContainEqual(
+    expect.objectContaining({ verdict: 'immutable', cluster: 'lab' }),
+  );
 });
 
 test('a webhook needs no token, but its signature and a modest size', async () => {

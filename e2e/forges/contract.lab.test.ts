@@ -283,8 +283,13 @@ function contract(start: () => Promise<Subject>) {
   });
 
   it('tells who may write', async () => {
-    const users = [forge.person, forge.reader, 'nobody-here'];
-    expect(await Promise.all(users.map((user) => project().mayWrite(user)))).toEqual([true, false, false]);
+    const users = [forge.account, forge.person, forge.reader, 'nobody-here'];
+    expect(await Promise.all(users.map((user) => project().mayWrite(user)))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
   });
 
   it('edits a draft, which stays one, lists its comments, and deletes its branch however often it is asked', async () => {

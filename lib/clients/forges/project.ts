@@ -64,6 +64,14 @@ export function createProject(host: Host, path: string): Project {
     });
   };
 
+  const access: Project['access'] = () => call((repository) => repository.access(host.knownAccount));
+
+  async function mayWrite(user: string): Promise<boolean> {
+    // A GitHub App is no collaborator.
+    if (user === (await host.knownAccount())) return (await access()).mayPush;
+    return call((repository) => repository.mayWrite(user)).catch(when('not-found', false));
+  }
+
   const edit: Project['edit'] = (number, text) =>
     call(async (repository) => {
       const pull = await repository.get(number);
@@ -92,8 +100,8 @@ export function createProject(host: Host, path: string): Project {
     pullRequest: (number) => call((repository) => repository.get(number)),
     openPullRequests: () => call((repository) => repository.listOpen()),
     edit,
-    access: () => call((repository) => repository.access(host.knownAccount)),
-    mayWrite: (user) => call((repository) => repository.mayWrite(user)).catch(when('not-found', false)),
+    access,
+    mayWrite,
     comments: (number) => call((repository) => repository.comments(number)),
     deleteBranch: (name) =>
       call((repository) => repository.deleteBranch(name)).catch(when('not-found', undefined)),

@@ -12,6 +12,8 @@ const specSchema = z.object({
   /** The branch or tag that the pipeline follows; null for the repository's default branch. */
   branch: text,
   namespace: text,
+  /** The Argo CD project by which its team may deploy there. */
+  project: text,
   release: text,
   values: z.array(z.string()).default([]),
 });

@@ -36,7 +36,7 @@ function observe(object: KubeObject): Observation {
     revisions: status.commit ? [status.commit] : [],
     sources: repository ? [{ repository, path, chart: null, targetRevision: branch }] : [],
     destination: { server: null, name: null, namespace },
-    project: null,
+    project: spec.project,
     healthy: null,
     heldBack: status.outcome === 'success' ? null : 'Run the pipeline again, and have it report its outcome.',
   };

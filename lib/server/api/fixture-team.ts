@@ -6,7 +6,7 @@ import { openIncidents } from '#lib/workflows/incidents/lifecycle.ts';
 import type { Step } from '#lib/workflows/plans/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 
-const REPOSITORY = 'https://git.example.com/platform/apps';
+export const REPOSITORY = 'https://git.example.com/platform/apps';
 const RISK = {
   downtime: 'brief',
   dataLoss: 'none',
@@ -42,7 +42,7 @@ export function seedTeam(
         id: id('app'),
         toCluster: 'prod',
         toNamespace: namespace,
-        project: 'default',
+        project: namespace,
         sources: [],
         repositories: [repositoryKey(REPOSITORY)],
         digest: '',

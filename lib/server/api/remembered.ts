@@ -14,7 +14,11 @@ const memories = new WeakMap<Database, LRUCache<string, Answer>>();
  * Answers from memory until anything is committed to the database, since every open page asks again and again.
  * `key` holds all else that the answer depends on, the reader above all.
  */
-export async function remembered(db: Database, key: unknown, read: () => Promise<object>): Promise<Response> {
+export async function remembered(
+  { db }: { db: Database },
+  key: unknown,
+  read: () => Promise<object>,
+): Promise<Response> {
   const memory =
     memories.get(db) ?? new LRUCache<string, Answer>({ maxSize: MOST_BYTES, sizeCalculation: sizeOf });
   memories.set(db, memory);

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
+import { scoped, type ScopedDatabase } from '#lib/store/scope/database.ts';
 import type { Principal, Role } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { authorise } from './authorise.ts';
@@ -38,16 +39,17 @@ export interface Route extends Description<unknown, unknown, unknown> {
   handle(runtime: Runtime, http: Context): Promise<Response>;
 }
 
-/** A route that authorises for itself, before it reads anything else of the request. */
+/** A route that authorises for itself, before it reads anything else of the request. Its `db` holds the caller's scope only. */
 export function route<Query = undefined, Body = undefined, Result = never>(
   description: Description<Query, Body, Result> & { role: Role },
-  answer: (call: Call<Query, Body> & { principal: Principal }) => Answer<Result>,
+  answer: (call: Call<Query, Body> & { principal: Principal; db: ScopedDatabase }) => Answer<Result>,
 ): Route {
   return {
     ...description,
     async handle(runtime, http) {
       const principal = await authorise(runtime, http, description.role);
-      return respond(http, await answer({ ...(await readCall(description, runtime, http)), principal }));
+      const call = await readCall(description, runtime, http);
+      return respond(http, await answer({ ...call, principal, db: scoped(runtime.db, principal.scope) }));
     },
   };
 }

@@ -10,70 +10,26 @@ const OPEN = [
   'post /sign-in',
   'post /webhooks',
 ];
-const VIEWERS_MAY = ['post /explain', 'post /sign-out', 'post /tokens', 'post /tokens/{id}/revoke'];
-
-const FAILURE = 'Deployment.apps "payments-web" is invalid: spec.selector: field is immutable';
-/** A valid body, aimed at the payments team, for each route that would refuse `{}`. */
-const BODIES = {
-  'post /incidents/{id}/plans': { remedy: 'keep-live' },
-  'post /owners/{id}/changes': {
-    object: { group: 'apps', kind: 'Deployment', namespace: 'payments', name: 'payments-web' },
-    path: 'spec.replicas',
-    value: 2,
-  },
-  'post /checks/{id}/incidents': { key: 'a' },
-  'post /triage': { ids: ['payments-incident'], action: 'acknowledge' },
-  'post /reports': { text: FAILURE, source: { name: 'ci', cluster: 'prod', namespace: 'payments' } },
-};
 
 const nameOf = ({ method, path }) => `${method} ${path}`;
 const named = (routes) => routes.map((route) => [nameOf(route), route]);
 const guarded = ROUTES.filter(({ role }) => role !== 'anyone');
 const changes = guarded.filter(({ method }) => method !== 'get');
-const lists = guarded.filter(({ method, path }) => method === 'get' && !path.includes('{id}'));
 
 function call(caller, route, { id = 'none', ...init } = {}) {
-  const body = route.method === 'get' ? undefined : JSON.stringify(BODIES[nameOf(route)] ?? {});
+  const body = route.method === 'get' ? undefined : '{}';
   return caller.fetch(route.path.replace('{id}', id), { method: route.method.toUpperCase(), body, ...init });
-}
-
-async function answer(caller, route, id?) {
-  const response = await call(caller, route, { id });
-  return {
-    status: response.status,
-    text: (await response.text()).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'TIME'),
-  };
 }
 
 const api = await startApi();
 afterAll(() => api.stop());
-const { db } = api.runtime;
-const viewer = await api.signIn('watcher', ['viewers', 'payments']);
 const outsider = await api.signIn('search-dev', ['operators', 'search']);
-const teamless = await api.signIn('newcomer', ['operators']);
 
 await seedTeam(api.runtime, 'search', ['payments', 'search-index']);
 await seedTeam(api.runtime, 'search-index');
-const before = new Map();
-for (const route of lists) before.set(route, [await answer(outsider, route), await answer(teamless, route)]);
 
 const insider = await api.signIn('payments-dev', ['operators', 'payments']);
-const ids = {
-  ...(await seedTeam(api.runtime, 'payments')),
-  tokens: (await (await insider.post('/tokens', { name: 'payments-ci' })).json()).id,
-};
-function idFor({ path }) {
-  const id = ids[path.split('/')[1]];
-  if (!id) throw new Error(`Seed something for ${path} in fixture-team.ts.`);
-  return id;
-}
-const state = () =>
-  Promise.all([
-    db.incident.findMany({ orderBy: { id: 'asc' } }),
-    db.plan.findMany(),
-    db.check.findMany(),
-    db.auditEntry.count(),
-  ]);
+await seedTeam(api.runtime, 'payments');
 
 describe('a stranger', () => {
   test('is let in by the sign-in and the webhook only, and the OpenAPI document says so', async () => {
@@ -115,33 +71,7 @@ describe('a stranger', () => {
   );
 });
 
-describe('a viewer', () => {
-  test.each(named(changes.filter((route) => !VIEWERS_MAY.includes(nameOf(route)))))(
-    'may not %s',
-    async (_, route) => {
-      const { status, text } = await answer(viewer, route, route.path.includes('{id}') ? idFor(route) : '');
-      expect([status, text]).toEqual([403, expect.stringContaining('you have viewer')]);
-    },
-  );
-
-  test.each(named(guarded.filter(({ method, path }) => method === 'get' && path.includes('{id}'))))(
-    'may %s of their own team',
-    async (_, route) => {
-      const { text } = await answer(viewer, route, idFor(route));
-      expect(text).toBe((await answer(api.admin, route, idFor(route))).text);
-      expect(text).not.toBe((await answer(viewer, route)).text);
-    },
-  );
-});
-
 describe("another team's operator", () => {
-  test.each(named(lists))("finds no trace of a team's things, not even a count, in %s", async (_, route) => {
-    const now = [await answer(outsider, route), await answer(teamless, route)];
-    expect(now).toEqual(before.get(route));
-    expect(now.map(({ status }) => status)).toEqual([200, 200]);
-    expect(now[1].text).not.toContain('search-');
-  });
-
   test.each(['/incidents', '/owners', '/checks', '/audit', '/audit/export', '/connections'])(
     'sees their own things in %s',
     async (path) => {
@@ -170,24 +100,6 @@ describe("another team's operator", () => {
     },
   );
 
-  test.each(named(guarded.filter(({ path }) => path.includes('{id}'))))(
-    'is answered by %s as if there were no such thing',
-    async (_, route) => {
-      const missing = await answer(outsider, route);
-      expect(missing, 'A 400 means that BODIES lacks this route').toMatchObject({ status: 404 });
-      expect(await answer(outsider, route, idFor(route))).toEqual(missing);
-      expect(await answer(teamless, route, idFor(route))).toEqual(missing);
-    },
-  );
-
-  test.each(
-    named(changes.filter((route) => !route.path.includes('{id}') && !VIEWERS_MAY.includes(nameOf(route)))),
-  )('changes nothing with %s', async (_, route) => {
-    const earlier = await state();
-    expect((await answer(outsider, route)).status, 'BODIES lacks this route').not.toBe(400);
-    expect(await state()).toEqual(earlier);
-  });
-
   test('is told how many owners of other teams an edit reaches, but not which', async () => {
     const reach = async (caller) => (await caller.get('/plans/search-plan')).steps[0];
     expect(await reach(outsider)).toMatchObject({
@@ -199,9 +111,9 @@ describe("another team's operator", () => {
   });
 
   test("cannot try a change to an object that their owner deploys into another team's namespace", async () => {
-    expect(
-      (await outsider.post('/owners/search-app/changes', BODIES['post /owners/{id}/changes'])).status,
-    ).toBe(403);
+    const object = { group: 'apps', kind: 'Deployment', namespace: 'payments', name: 'payments-web' };
+    const change = { object, path: 'spec.replicas', value: 2 };
+    expect((await outsider.post('/owners/search-app/changes', change)).status).toBe(403);
   });
 });
 

@@ -5,7 +5,7 @@ import { settingsSchema } from '#lib/base/config/settings.ts';
 import { seedTeam } from '#lib/server/api/fixture-team.ts';
 import { ACCESS, ADMIN_TOKEN, callerOf, startApi } from '#lib/server/api/fixture.ts';
 import { auditEntriesIn, incidentsIn, ownersIn } from '#lib/store/scope/queries.ts';
-import { covers, placeOfIncident } from '#lib/store/scope/scope.ts';
+import { covers, placeOfIncident, placeOfOwner } from '#lib/store/scope/scope.ts';
 import { checkSetup } from './origin.ts';
 
 const api = await startApi();
@@ -202,11 +202,6 @@ test('the database and `covers` agree on any scope', async () => {
   for (const namespace of ['a', 'ab', 'a_b', 'b']) await seedTeam(api.runtime, namespace);
   await db.incident.update({ where: { id: 'ab-incident' }, data: { namespace: null } });
   await db.owner.update({ where: { id: 'b-app' }, data: { toNamespace: null, project: null } });
-  const placeOfOwner = ({ toCluster, toNamespace, namespace, project }) => ({
-    cluster: toCluster,
-    namespace: toNamespace ?? namespace,
-    project,
-  });
   const tables = [
     [db.incident, incidentsIn, await db.incident.findMany({ include: { owner: true } }), placeOfIncident],
     [db.owner, ownersIn, await db.owner.findMany(), placeOfOwner],
@@ -217,7 +212,7 @@ test('the database and `covers` agree on any scope', async () => {
       {
         cluster: fc.constantFrom('prod', 'pro', '*'),
         namespace: fc.constantFrom('a', 'ab', 'a*', 'a_*', '%*', '*', 'argocd'),
-        project: fc.constantFrom('default', 'other', '*'),
+        project: fc.constantFrom('a', 'other', '*'),
       },
       { requiredKeys: [] },
     )

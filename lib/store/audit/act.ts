@@ -76,7 +76,14 @@ function subjectOf(
   deed: Deed,
 ): Pick<NewAuditEntry, 'subject' | 'incidentId' | 'cluster' | 'namespace' | 'project'> {
   if ('subject' in deed) {
-    return { subject: deed.subject, incidentId: null, cluster: null, namespace: null, project: null };
+    return {
+      subject: deed.subject,
+      incidentId: null,
+      cluster: null,
+      namespace: null,
+      project: null,
+      ...deed.place,
+    };
   }
   const { id, cluster, namespace, owner } = deed.incident;
   return {

@@ -1,4 +1,4 @@
-import type { IncidentScope } from '#lib/store/scope/scope.ts';
+import type { IncidentScope, Place } from '#lib/store/scope/scope.ts';
 
 export type Deed = {
   /** Such as `incident.opened`. */
@@ -7,4 +7,7 @@ export type Deed = {
   text: string;
   url?: string;
   details?: object;
-} & ({ incident: IncidentScope; planId?: string } | { subject: string });
+} & (
+  | { incident: IncidentScope; planId?: string }
+  | { subject: string; /** Without one, it is in no team's scope. */ place?: Place | undefined }
+);

@@ -4,7 +4,7 @@ import type { Scope } from './scope.ts';
 // Prisma drops an empty OR inside an AND, which would show everything to someone with no scope.
 const NOTHING = { in: [] };
 
-/** These three agree with `covers`. Put one in an `AND` beside your own conditions. */
+/** These three agree with `covers`. `scoped` adds them for a request; an act puts one in an `AND` beside its own conditions. */
 export function incidentsIn(scope: Scope): Prisma.IncidentWhereInput {
   if (scope === 'all') return {};
   if (scope.length === 0) return { id: NOTHING };
@@ -19,7 +19,6 @@ export function incidentsIn(scope: Scope): Prisma.IncidentWhereInput {
   };
 }
 
-/** An owner is where it deploys or, if it names no namespace for that, in its own. */
 export function ownersIn(scope: Scope): Prisma.OwnerWhereInput {
   if (scope === 'all') return {};
   if (scope.length === 0) return { id: NOTHING };

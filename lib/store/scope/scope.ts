@@ -18,6 +18,15 @@ export function placeOfIncident({ cluster, namespace, owner }: Omit<IncidentScop
   return { cluster, namespace: namespace ?? owner.toNamespace, project: owner.project };
 }
 
+/** An owner is where it deploys or, if it names no namespace for that, in its own. */
+export function placeOfOwner(owner: OwnerScope): Place {
+  return {
+    cluster: owner.toCluster,
+    namespace: owner.toNamespace ?? owner.namespace,
+    project: owner.project,
+  };
+}
+
 export function covers(scope: Scope, place: Place): boolean {
   return (
     scope === 'all' ||
@@ -58,6 +67,13 @@ export function scopesOf(
 /** The names of the teams that look after a place. */
 export function teamsOf({ teams }: Teams, place: Place): string[] {
   return teams.filter(({ scope }) => covers(scope, place)).map(({ name }) => name);
+}
+
+export interface OwnerScope {
+  toCluster: string;
+  toNamespace: string | null;
+  namespace: string | null;
+  project: string | null;
 }
 
 export interface IncidentScope {

@@ -5,20 +5,18 @@ import { isCommitHash } from '#lib/clients/git/cache.ts';
 import { repositoryPath } from '#lib/clients/git/tree.ts';
 import { parseGitUrl } from '#lib/clients/git/url.ts';
 import { ownerKey } from '#lib/owners/id.ts';
-import { type Definition, PIPELINE } from '#lib/owners/pipeline/definition.ts';
+import type { Definition } from '#lib/owners/pipeline/definition.ts';
 import { pipeline } from '#lib/owners/pipeline/index.ts';
-import type { OwnerId } from '#lib/owners/types.ts';
 import { act } from '#lib/store/audit/act.ts';
 import { type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
-import { incidentsIn, ownersIn } from '#lib/store/scope/queries.ts';
-import { covers, type Scope } from '#lib/store/scope/scope.ts';
+import { incidentsIn } from '#lib/store/scope/queries.ts';
+import { covers, placeOfOwner } from '#lib/store/scope/scope.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 import { ingest } from '#lib/workflows/incidents/ingest.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { OUT_OF_SCOPE, placePipeline } from './pipeline.ts';
 import { type Reading, readLog } from './read-log.ts';
 import type { Report, ReportSource } from './types.ts';
-
-const UNKNOWN_CLUSTER = 'unknown';
 
 export interface Receipt {
   outcome: 'failure' | 'success' | 'undecided';
@@ -39,7 +37,7 @@ export async function receiveReport(
   const outcome = outcomeOf(report, reading);
   if (outcome === 'undecided') return { outcome, incidents: [] };
 
-  const id: OwnerId = { ...PIPELINE, cluster: await clusterOf(runtime, scope, source), name: source.name };
+  const { id, place } = await placePipeline(runtime, scope, source, reading.namespaces);
   const ownerId = ownerKey(id);
   return runtime.exclusively(`report ${ownerId}`, async () => {
     const earlier = (await db.pipeline.findUnique({ where: { id: ownerId } }))?.definition;
@@ -52,15 +50,14 @@ export async function receiveReport(
       apiVersion: 'thaw/v1',
       kind: id.kind,
       metadata: { name: id.name },
-      spec: kept && !spec.repository ? kept.spec : spec,
+      spec: {
+        ...(kept && !spec.repository ? kept.spec : { ...spec, namespace: place.namespace }),
+        project: place.project,
+      },
       status: { outcome, run, commit, appliedWith, kappAppId, refused, applier: null },
     };
-    const { namespace } = definition.spec;
-    requireScope(scope, id.cluster, [
-      namespace,
-      ...reading.namespaces,
-      ...(earlier ? [earlier.spec.namespace] : []),
-    ]);
+    const taken = await db.owner.findUnique({ where: { id: ownerId } });
+    if (taken && !covers(scope, placeOfOwner(taken))) throw new Problem('forbidden', OUT_OF_SCOPE);
     const before = await db.incident.findMany({
       where: { ownerId, status: { in: UNRESOLVED } },
       select: { id: true },
@@ -75,6 +72,7 @@ export async function receiveReport(
       current.record({
         action: 'report.received',
         subject: `owners/${ownerId}`,
+        place: { ...place, namespace: definition.spec.namespace },
         text: said,
         details: { commit },
       });
@@ -95,14 +93,6 @@ export async function receiveReport(
   });
 }
 
-function requireScope(scope: Scope, cluster: string, namespaces: (string | null)[]): void {
-  if (namespaces.every((namespace) => covers(scope, { cluster, namespace, project: null }))) return;
-  throw new Problem(
-    'forbidden',
-    "The pipeline or its log lies outside your teams' scope. Name your cluster and namespace in `source`, and a pipeline that no other team uses.",
-  );
-}
-
 /** Only a job that says so has succeeded. */
 function outcomeOf({ outcome, text }: Report, { hasKnownFailure, looksFine }: Reading): Receipt['outcome'] {
   if (outcome === 'success') return outcome;
@@ -117,33 +107,15 @@ function specOf({
   path,
   revision,
   branch,
-  namespace,
   release,
   values,
-}: ReportSource): Definition['spec'] {
+}: ReportSource): Omit<Definition['spec'], 'namespace' | 'project'> {
   if (repository) parseGitUrl(repository);
   return {
     repository: repository ? withoutCredentials(repository) : null,
     path: path ? repositoryPath(path) : null,
     branch: branch || (revision && !isCommitHash(revision) ? revision : null),
-    namespace: namespace || null,
     release: release || null,
     values: (values ?? []).map((file) => repositoryPath(file)),
   };
-}
-
-/** Unless the report says, the cluster of the one pipeline with this name, else Thaw's one cluster. */
-async function clusterOf(
-  { db, clusters }: Runtime,
-  scope: Scope,
-  { name, cluster }: ReportSource,
-): Promise<string> {
-  if (cluster) return cluster;
-  const namesakes = await db.owner.findMany({
-    where: { tool: PIPELINE.tool, name, AND: ownersIn(scope) },
-    select: { cluster: true },
-  });
-  const candidates =
-    namesakes.length === 1 ? namesakes.map((owner) => owner.cluster) : clusters.all.map((one) => one.name);
-  return (candidates.length === 1 && candidates[0]) || UNKNOWN_CLUSTER;
 }

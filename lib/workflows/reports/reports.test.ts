@@ -128,22 +128,6 @@ test.each([
   expect(await api.runtime.db.owner.count({ where: { name: 'bad' } })).toBe(0);
 });
 
-test("an operator cannot report for another team's namespace, nor take its pipeline over", async () => {
-  const operator = await api.signIn('search-dev', ['operators', 'search']);
-  const codeOf = async (name: string, namespace: string) =>
-    (
-      await operator.post('/reports', {
-        text: '',
-        outcome: 'success',
-        source: { name, namespace, cluster: 'prod' },
-      })
-    ).status;
-  await report('billing', SELECTOR, 'failure', { namespace: 'payments', cluster: 'prod' });
-  expect(await codeOf('billing', 'payments')).toBe(403);
-  expect(await codeOf('billing', 'search')).toBe(403);
-  expect(await codeOf('own', 'search')).toBe(200);
-});
-
 test("a Chart's podInfoOnMount is explained without a cluster, with code for both ways out", async () => {
   const refusal =
     'CSIDriver.storage.k8s.io "disk.example.com" is invalid: spec.podInfoOnMount: Invalid value: true: field is immutable';

@@ -1,22 +1,18 @@
-import type { Database } from '#lib/store/db/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
-import { incidentsIn } from '#lib/store/scope/queries.ts';
-import type { Scope } from '#lib/store/scope/scope.ts';
+import type { ScopedDatabase } from '#lib/store/scope/database.ts';
 import type { LoadedPlan } from '#lib/workflows/plans/types.ts';
 
 const MOST = 20;
 
 /** The finished plans for this incident's earlier turns, and for the same fields of the same kind elsewhere. */
 export async function earlierFixes(
-  db: Database,
-  scope: Scope,
+  db: ScopedDatabase,
   { id, openedAt }: OwnedIncident,
 ): Promise<LoadedPlan[]> {
   const entry = await db.inboxEntry.findUnique({ where: { id }, select: { signature: true } });
   const elsewhere = entry?.signature && {
     id: { not: id },
     entry: { signature: entry.signature },
-    AND: incidentsIn(scope),
   };
   return db.plan.findMany({
     where: {

@@ -1,12 +1,11 @@
 import type { Settings } from '#lib/base/config/settings.ts';
 import { type IncidentStatus, Prisma } from '#lib/store/db/generated/client.ts';
-import { escapeLike } from '#lib/store/scope/queries.ts';
 import { type Scope, scopesOf } from '#lib/store/scope/scope.ts';
+import { allOf, inScope, PLACE } from '#lib/store/scope/sql.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 
 export const FACETS = ['cause', 'tool', 'kind', 'assignee', 'cluster', 'namespace'] as const;
 const EXACT = [...FACETS, 'ownerId', 'rootCause'] as const;
-const PLACE = ['cluster', 'namespace', 'project'] as const;
 
 export type Facet = (typeof FACETS)[number];
 
@@ -58,27 +57,7 @@ export function statusIn(statuses: IncidentStatus[]): Prisma.Sql {
   return Prisma.sql`status IN (${Prisma.join(statuses.map((status) => Prisma.sql`${status}::"IncidentStatus"`))})`;
 }
 
-/** `covers`, in SQL. */
-export function inScope(scope: Scope): Prisma.Sql {
-  if (scope === 'all') return Prisma.sql`true`;
-  const rules = scope.map((rule) =>
-    allOf(
-      PLACE.flatMap((column) => {
-        const pattern = rule[column];
-        if (pattern === undefined) return [];
-        if (!pattern.endsWith('*')) return [equals(column, pattern)];
-        return [Prisma.sql`${Prisma.raw(column)} LIKE ${`${escapeLike(pattern.slice(0, -1))}%`}`];
-      }),
-    ),
-  );
-  return Prisma.join([Prisma.sql`false`, ...rules], ' OR ', '(', ')');
-}
-
-function equals(column: (typeof EXACT)[number] | (typeof PLACE)[number], value: string | null): Prisma.Sql {
+function equals(column: (typeof EXACT)[number], value: string | null): Prisma.Sql {
   const name = Prisma.raw(`"${column}"`);
   return value === null ? Prisma.sql`${name} IS NULL` : Prisma.sql`${name} = ${value}`;
-}
-
-function allOf(parts: Prisma.Sql[]): Prisma.Sql {
-  return Prisma.join([Prisma.sql`true`, ...parts], ' AND ', '(', ')');
 }

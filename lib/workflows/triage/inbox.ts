@@ -2,7 +2,8 @@ import type { Database } from '#lib/store/db/client.ts';
 import { Prisma } from '#lib/store/db/generated/client.ts';
 import { type ListedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import type { Scope } from '#lib/store/scope/scope.ts';
-import { conditionsOf, type Facet, FACETS, type InboxFilter, inScope, statusIn, where } from './filter.ts';
+import { inScope } from '#lib/store/scope/sql.ts';
+import { conditionsOf, type Facet, FACETS, type InboxFilter, statusIn, where } from './filter.ts';
 
 /** Where no kept count answers a filter, counting stops here, so that its cost does not grow with the inbox. */
 const MOST_COUNTED = 1000;

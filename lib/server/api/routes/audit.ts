@@ -4,6 +4,7 @@ import { act } from '#lib/store/audit/act.ts';
 import { readHead } from '#lib/store/audit/chain.ts';
 import { during, readEntries } from '#lib/store/audit/read.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
+import type { ScopedDatabase } from '#lib/store/scope/database.ts';
 import { auditEntriesIn } from '#lib/store/scope/queries.ts';
 import { scopesOf } from '#lib/store/scope/scope.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
@@ -16,7 +17,8 @@ import { auditExportSchema, type AuditFilters, auditListSchema, auditQuerySchema
 const MOST_COUNTED = 1000;
 
 async function matching(
-  { db, settings }: Runtime,
+  { settings }: Runtime,
+  db: ScopedDatabase,
   reader: Principal,
   { team, since, until, ...columns }: AuditFilters,
 ): Promise<Prisma.AuditEntryWhereInput> {
@@ -34,9 +36,8 @@ export const auditRoutes: Route[] = [
       query: auditQuerySchema,
       response: auditListSchema,
     },
-    async ({ runtime, principal, query: { limit, cursor, ...filters } }) => {
-      const { db } = runtime;
-      const where = await matching(runtime, principal, filters);
+    async ({ runtime, db, principal, query: { limit, cursor, ...filters } }) => {
+      const where = await matching(runtime, db, principal, filters);
       const older = { sequence: { lt: readCursor(z.int32(), cursor) ?? undefined } };
       const newestFirst = { sequence: 'desc' } as const;
       const rows = await db.auditEntry.findMany({
@@ -63,8 +64,8 @@ export const auditRoutes: Route[] = [
       query: auditExportSchema,
       response: `${EXPORT_FORMATS.csv.type}, ${EXPORT_FORMATS.jsonl.type}`,
     },
-    async ({ runtime, principal, query: { format, ...filters }, http }) => {
-      const where = await matching(runtime, principal, filters);
+    async ({ runtime, db, principal, query: { format, ...filters }, http }) => {
+      const where = await matching(runtime, db, principal, filters);
       const head = await act(runtime, principal.actor, (current) => {
         const text = `Exported the audit history as ${format}.`;
         current.record({ action: 'audit.exported', subject: 'audit', text, details: filters });
@@ -73,7 +74,7 @@ export const auditRoutes: Route[] = [
       const form = EXPORT_FORMATS[format];
       async function* chunks(): AsyncGenerator<Uint8Array> {
         yield Buffer.from(form.header);
-        for await (const batch of readEntries(runtime.db, { ...where, sequence: { lte: head?.sequence } })) {
+        for await (const batch of readEntries(db, { ...where, sequence: { lte: head?.sequence } })) {
           yield Buffer.from(form.lines(batch));
         }
       }

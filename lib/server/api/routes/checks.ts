@@ -1,10 +1,10 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { ownerKey } from '#lib/owners/id.ts';
-import { loadVisibleOwner } from '#lib/server/auth/visible.ts';
+import { loadVisibleCheck, loadVisibleOwner } from '#lib/server/auth/visible.ts';
 import { openFix } from '#lib/workflows/checks/server/fix.ts';
 import { checkAgain } from '#lib/workflows/checks/server/run.ts';
 import { resultKey } from '#lib/workflows/checks/server/types.ts';
-import { checksIn, loadVisibleCheck } from '#lib/workflows/checks/server/visible.ts';
+import { narrowChecks } from '#lib/workflows/checks/server/visible.ts';
 import { ageCursorSchema, pageOf, readCursor } from '../paging.ts';
 import { presentCheck, presentCheckDetail } from '../present/check.ts';
 import { type Route, route } from '../route.ts';
@@ -27,9 +27,8 @@ export const checkRoutes: Route[] = [
       query: checkQuerySchema,
       response: listSchema(checkSchema),
     },
-    async ({ runtime: { db }, principal, query: { state, limit, cursor } }) => {
-      const view = await checksIn(db, principal.scope);
-      const where = { state, AND: view.where };
+    async ({ db, query: { state, limit, cursor } }) => {
+      const where = { state };
       const after = readCursor(ageCursorSchema, cursor);
       const older = after && {
         OR: [{ createdAt: { lt: after[0] } }, { createdAt: after[0], id: { lt: after[1] } }],
@@ -43,9 +42,9 @@ export const checkRoutes: Route[] = [
         db.check.count({ where }),
       ]);
       return pageOf(
-        { rows, total, limit },
+        { rows: await narrowChecks(db, rows), total, limit },
         (row) => [row.createdAt, row.id],
-        (row) => presentCheck(view.narrow(row)),
+        presentCheck,
       );
     },
   ),
@@ -57,8 +56,7 @@ export const checkRoutes: Route[] = [
       role: 'viewer',
       response: checkDetailSchema,
     },
-    async ({ runtime, principal, id }) =>
-      presentCheckDetail(runtime, await loadVisibleCheck(runtime.db, principal.scope, id)),
+    async ({ runtime, db, id }) => presentCheckDetail(runtime, await loadVisibleCheck(db, id)),
   ),
   route(
     {
@@ -68,8 +66,8 @@ export const checkRoutes: Route[] = [
       role: 'operator',
       response: checkDetailSchema,
     },
-    async ({ runtime, principal, id }) => {
-      const check = await loadVisibleCheck(runtime.db, principal.scope, id);
+    async ({ runtime, db, principal, id }) => {
+      const check = await loadVisibleCheck(db, id);
       await checkAgain(runtime, principal.actor, check);
       return presentCheckDetail(runtime, { ...check, state: 'checking' });
     },
@@ -83,12 +81,12 @@ export const checkRoutes: Route[] = [
       body: fixRequestSchema,
       response: fixSchema,
     },
-    async ({ runtime, principal, id, body }) => {
-      const { report } = await loadVisibleCheck(runtime.db, principal.scope, id);
+    async ({ runtime, db, principal, id, body }) => {
+      const { report } = await loadVisibleCheck(db, id);
       const result = report.results.find((one) => resultKey(one) === body.key);
       if (!result?.owner)
         throw new Problem('not-found', 'The check no longer has that result. See what it says now.');
-      const owner = await loadVisibleOwner(runtime.db, principal, ownerKey(result.owner));
+      const owner = await loadVisibleOwner(db, ownerKey(result.owner));
       return { incidentId: await openFix(runtime, principal.actor, id, owner, result) };
     },
   ),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { loadVisibleIncident } from '#lib/server/auth/visible.ts';
+import type { ScopedDatabase } from '#lib/store/scope/database.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 import { offersOf } from '#lib/workflows/incidents/offers.ts';
 import { diagnoseAgain } from '#lib/workflows/incidents/recheck.ts';
@@ -20,19 +21,25 @@ import {
 import { listSchema, pageQuerySchema } from '../schemas/list.ts';
 import { remedyQuerySchema, remedySchema } from '../schemas/remedy.ts';
 
-async function readIncident(runtime: Runtime, reader: Principal, id: string): Promise<IncidentBody> {
-  const incident = await loadVisibleIncident(runtime.db, reader, id);
+async function readIncident(
+  runtime: Runtime,
+  db: ScopedDatabase,
+  reader: Principal,
+  id: string,
+): Promise<IncidentBody> {
+  const incident = await loadVisibleIncident(db, id);
   return (await incidentPresenter(runtime, reader, [incident]))(incident);
 }
 
 async function readInbox(
   runtime: Runtime,
+  db: ScopedDatabase,
   reader: Principal,
   query: z.infer<typeof incidentQuerySchema>,
 ): Promise<z.infer<typeof incidentListSchema>> {
   const filter = filterFor(runtime.settings, reader, query);
   const after = readCursor(ageCursorSchema, query.cursor);
-  const { rows, total, totalIsCapped } = await listIncidents(runtime.db, filter, query.limit + 1, after);
+  const { rows, total, totalIsCapped } = await listIncidents(db, filter, query.limit + 1, after);
   const present = await incidentPresenter(runtime, reader, rows);
   return {
     ...pageOf({ rows, total, limit: query.limit }, ({ openedAt, id }) => [openedAt, id], present),
@@ -50,8 +57,8 @@ export const incidentRoutes: Route[] = [
       query: incidentQuerySchema,
       response: incidentListSchema,
     },
-    ({ runtime, principal, query }) =>
-      remembered(runtime.db, [principal, query], () => readInbox(runtime, principal, query)),
+    ({ runtime, db, principal, query }) =>
+      remembered(runtime, [principal, query], () => readInbox(runtime, db, principal, query)),
   ),
   route(
     {
@@ -61,7 +68,7 @@ export const incidentRoutes: Route[] = [
       role: 'viewer',
       response: incidentSchema,
     },
-    ({ runtime, principal, id }) => readIncident(runtime, principal, id),
+    ({ runtime, db, principal, id }) => readIncident(runtime, db, principal, id),
   ),
   route(
     {
@@ -72,8 +79,8 @@ export const incidentRoutes: Route[] = [
       query: pageQuerySchema,
       response: listSchema(timelineEventSchema),
     },
-    async ({ runtime: { db }, principal, id, query: { limit, cursor } }) => {
-      const where = { incidentId: (await loadVisibleIncident(db, principal, id)).id };
+    async ({ db, id, query: { limit, cursor } }) => {
+      const where = { incidentId: (await loadVisibleIncident(db, id)).id };
       const later = { id: { gt: readCursor(z.int(), cursor) ?? 0 } };
       const [rows, total] = await Promise.all([
         db.timelineEvent.findMany({ where: { ...where, ...later }, orderBy: { id: 'asc' }, take: limit + 1 }),
@@ -103,11 +110,8 @@ export const incidentRoutes: Route[] = [
       query: remedyQuerySchema,
       response: listSchema(remedySchema),
     },
-    async ({ runtime, principal, id, query }) =>
-      sliceOf(
-        offersOf(await loadVisibleIncident(runtime.db, principal, id), { [query.intent]: true }),
-        query,
-      ),
+    async ({ db, id, query }) =>
+      sliceOf(offersOf(await loadVisibleIncident(db, id), { [query.intent]: true }), query),
   ),
   route(
     {
@@ -117,9 +121,9 @@ export const incidentRoutes: Route[] = [
       role: 'operator',
       response: incidentSchema,
     },
-    async ({ runtime, id, principal }) => {
-      await diagnoseAgain(runtime, principal.actor, await loadVisibleIncident(runtime.db, principal, id));
-      return readIncident(runtime, principal, id);
+    async ({ runtime, db, id, principal }) => {
+      await diagnoseAgain(runtime, principal.actor, await loadVisibleIncident(db, id));
+      return readIncident(runtime, db, principal, id);
     },
   ),
 ];

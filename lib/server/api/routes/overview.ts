@@ -13,7 +13,7 @@ export const overviewRoutes: Route[] = [
       query: overviewQuerySchema,
       response: overviewSchema,
     },
-    ({ runtime, principal, query }) =>
-      overviewOf(runtime.db, scopesOf(runtime.settings, principal, query.team), query.days),
+    ({ runtime, db, principal, query }) =>
+      overviewOf(db, scopesOf(runtime.settings, principal, query.team), query.days),
   ),
 ];

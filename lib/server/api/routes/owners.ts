@@ -4,7 +4,7 @@ import type { ObjectRef } from '#lib/base/kube/object.ts';
 import { parsePath } from '#lib/base/kube/path.ts';
 import { loadVisibleOwner } from '#lib/server/auth/visible.ts';
 import type { Owner } from '#lib/store/db/generated/client.ts';
-import { escapeLike, ownersIn } from '#lib/store/scope/queries.ts';
+import { escapeLike } from '#lib/store/scope/queries.ts';
 import { covers, placeOfIncident } from '#lib/store/scope/scope.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 import { requestChange } from '#lib/workflows/incidents/change-request.ts';
@@ -38,18 +38,18 @@ export const ownerRoutes: Route[] = [
       query: ownerQuerySchema,
       response: listSchema(ownerSchema),
     },
-    async ({ runtime, principal, query: { q, limit, cursor } }) => {
+    async ({ runtime, db, query: { q, limit, cursor } }) => {
       const named = { contains: q && escapeLike(q.trim()), mode: 'insensitive' } as const;
-      const where = { goneAt: null, name: named, AND: ownersIn(principal.scope) };
+      const where = { goneAt: null, name: named };
       const after = readCursor(z.tuple([textSchema(253), textSchema(100)]), cursor);
       const later = after && { OR: [{ name: { gt: after[0] } }, { name: after[0], id: { gt: after[1] } }] };
       const [rows, total] = await Promise.all([
-        runtime.db.owner.findMany({
+        db.owner.findMany({
           where: { ...where, ...later },
           orderBy: [{ name: 'asc' }, { id: 'asc' }],
           take: limit + 1,
         }),
-        runtime.db.owner.count({ where }),
+        db.owner.count({ where }),
       ]);
       return pageOf(
         { rows, total, limit },
@@ -60,8 +60,7 @@ export const ownerRoutes: Route[] = [
   ),
   route(
     { method: 'get', path: '/owners/{id}', summary: 'Read an owner', role: 'viewer', response: ownerSchema },
-    async ({ runtime, principal, id }) =>
-      presentOwner(runtime, await loadVisibleOwner(runtime.db, principal, id)),
+    async ({ runtime, db, id }) => presentOwner(runtime, await loadVisibleOwner(db, id)),
   ),
   route(
     {
@@ -72,8 +71,8 @@ export const ownerRoutes: Route[] = [
       query: pageQuerySchema,
       response: listSchema(ownedObjectSchema),
     },
-    async ({ runtime, principal, id, query }) => {
-      const owner = await loadVisibleOwner(runtime.db, principal, id);
+    async ({ runtime, db, principal, id, query }) => {
+      const owner = await loadVisibleOwner(db, id);
       const objects = await ownedObjects(runtime, owner);
       return sliceOf(
         objects.filter((object) => seesObject(principal, owner, object)),
@@ -90,8 +89,8 @@ export const ownerRoutes: Route[] = [
       body: changeRequestSchema,
       response: changeVerdictSchema,
     },
-    async ({ runtime, principal, id, body }) => {
-      const owner = await loadVisibleOwner(runtime.db, principal, id);
+    async ({ runtime, db, principal, id, body }) => {
+      const owner = await loadVisibleOwner(db, id);
       if (!seesObject(principal, owner, body.object)) {
         throw new Problem(
           'forbidden',

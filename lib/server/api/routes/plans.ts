@@ -20,8 +20,8 @@ export const planRoutes: Route[] = [
       query: pageQuerySchema,
       response: listSchema(planSchema),
     },
-    async ({ runtime: { db }, principal, id, query }) => {
-      const where = { incidentId: (await loadVisibleIncident(db, principal, id)).id };
+    async ({ db, principal, id, query }) => {
+      const where = { incidentId: (await loadVisibleIncident(db, id)).id };
       const page = sliceOf(await db.plan.findMany({ where, orderBy: { createdAt: 'desc' } }), query);
       return {
         ...page,
@@ -38,15 +38,14 @@ export const planRoutes: Route[] = [
       body: newPlanSchema,
       response: createdPlanSchema,
     },
-    async ({ runtime, principal, id, body }) => {
-      await loadVisibleIncident(runtime.db, principal, id);
+    async ({ runtime, db, principal, id, body }) => {
+      await loadVisibleIncident(db, id);
       return createPlan(runtime, principal.actor, id, body);
     },
   ),
   route(
     { method: 'get', path: '/plans/{id}', summary: 'Read a plan', role: 'viewer', response: planSchema },
-    async ({ runtime: { db }, principal, id }) =>
-      presentPlan(db, principal, await loadVisiblePlan(db, principal, id)),
+    async ({ db, principal, id }) => presentPlan(db, principal, await loadVisiblePlan(db, id)),
   ),
   route(
     {
@@ -58,13 +57,9 @@ export const planRoutes: Route[] = [
       body: openPlanSchema,
       response: planSchema,
     },
-    async ({ runtime, principal, id, body }) => {
-      await loadVisiblePlan(runtime.db, principal, id);
-      return presentPlan(
-        runtime.db,
-        principal,
-        await openPlan(runtime, principal.actor, id, body.acknowledge),
-      );
+    async ({ runtime, db, principal, id, body }) => {
+      await loadVisiblePlan(db, id);
+      return presentPlan(db, principal, await openPlan(runtime, principal.actor, id, body.acknowledge));
     },
   ),
   route(
@@ -75,9 +70,9 @@ export const planRoutes: Route[] = [
       role: 'operator',
       response: planSchema,
     },
-    async ({ runtime, principal, id }) => {
-      await loadVisiblePlan(runtime.db, principal, id);
-      return presentPlan(runtime.db, principal, await abandonPlan(runtime, principal.actor, id));
+    async ({ runtime, db, principal, id }) => {
+      await loadVisiblePlan(db, id);
+      return presentPlan(db, principal, await abandonPlan(runtime, principal.actor, id));
     },
   ),
   route(
@@ -89,8 +84,8 @@ export const planRoutes: Route[] = [
       query: z.object({ step: z.coerce.number().int().min(1).default(1) }),
       response: 'text/x-diff',
     },
-    async ({ runtime, principal, id, query: { step }, http }) => {
-      const plan = await loadVisiblePlan(runtime.db, principal, id);
+    async ({ db, id, query: { step }, http }) => {
+      const plan = await loadVisiblePlan(db, id);
       return http.body(patchOf(plan, step - 1), 200, {
         'content-type': 'text/x-diff; charset=utf-8',
         'content-disposition': `attachment; filename="thaw-${plan.remedy}-${step}.patch"`,

@@ -32,8 +32,8 @@ export const triageRoutes: Route[] = [
       query: incidentQuerySchema,
       response: listSchema(facetValueSchema),
     },
-    async ({ runtime, principal, query }) => {
-      const values = await listFacetValues(runtime.db, filterFor(runtime.settings, principal, query));
+    async ({ runtime, db, principal, query }) => {
+      const values = await listFacetValues(db, filterFor(runtime.settings, principal, query));
       return sliceOf(
         values.map((one) => ({
           ...one,
@@ -52,8 +52,8 @@ export const triageRoutes: Route[] = [
       query: pageQuerySchema,
       response: listSchema(earlierFixSchema),
     },
-    async ({ runtime: { db }, principal, id, query }) => {
-      const plans = await earlierFixes(db, principal.scope, await loadVisibleIncident(db, principal, id));
+    async ({ db, id, query }) => {
+      const plans = await earlierFixes(db, await loadVisibleIncident(db, id));
       const fixes = plans.map((plan) => ({
         planId: plan.id,
         incidentId: plan.incidentId,

@@ -20,14 +20,16 @@ export interface Attempt {
   checkpoint(): Promise<void>;
 }
 
+export const FROM_A_FORK =
+  'It comes from a fork, and a check shows live values. Push it to a branch of this repository, or set checks.forks.';
+
+export function isTurnedAway({ settings }: Runtime, { fromFork }: Check): boolean {
+  return fromFork && !settings.checks.forks;
+}
+
 export async function judgePullRequest(runtime: Runtime, attempt: Attempt): Promise<ChangeReport> {
   const { check, base } = attempt;
-  if (check.fromFork && !runtime.settings.checks.forks) {
-    throw new Problem(
-      'forbidden',
-      'It comes from a fork, and a check shows live values. Push it to a branch of this repository, or set checks.forks.',
-    );
-  }
+  if (isTurnedAway(runtime, check)) throw new Problem('forbidden', FROM_A_FORK);
   const repository = runtime.git.repository(check.projectUrl);
   await repository.fetchRef(attempt.headRef);
   const { commit: head } = await repository.resolve(check.headCommit);
@@ -63,7 +65,8 @@ async function findAll(
       found.push(...all.filter((owner) => owner !== null));
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      faults.add(`The owners on ${first?.cluster} cannot be read. See Thaw's connections page.`);
+      // Every team of the check reads this, so it names no cluster.
+      faults.add("Some owners cannot be read. See Thaw's connections page.");
     }
   });
   return { found, faults: [...faults] };

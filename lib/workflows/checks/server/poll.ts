@@ -7,6 +7,7 @@ import { type Act, act, THAW } from '#lib/store/audit/act.ts';
 import type { Check } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { endIncidents } from './fix.ts';
+import { plansOfBranch } from './own-fix.ts';
 import { type Deployed, deployedProjects, inputsOf, ownersOf } from './projects.ts';
 
 const MINUTE_MS = 60_000;
@@ -62,7 +63,9 @@ async function poll(runtime: Runtime, deployed: Deployed): Promise<void> {
     );
   }
 
-  const owners = open.length > 0 ? await ownersOf(runtime, repositories) : [];
+  // An owner may deploy straight from somebody else's repository.
+  if (open.length === 0 || !(await project.access()).mayPush) return;
+  const owners = await ownersOf(runtime, repositories);
   for (const [branch, pulls] of Map.groupBy(open, ({ base }) => base.branch)) {
     // The check itself says what is wrong with a repository that cannot be fetched.
     const tip = await runtime.git
@@ -110,13 +113,15 @@ async function queueCheck(
     url,
     fromFork,
   };
+  // Thaw's own fix is its incident's team's from the start.
+  const plans = row ? [] : await plansOfBranch(current.db, head.branch);
   const { id } = await current.db.check.upsert({
     where: { project_number: { project: project.key, number } },
     create: {
       ...named,
       ...described,
       state: 'checking',
-      ownerIds: [],
+      ownerIds: plans.map(({ incident }) => incident.ownerId),
       incidentIds: [],
       caughtFor: [],
       createdAt: current.now,

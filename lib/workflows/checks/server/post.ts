@@ -5,6 +5,8 @@ import type { Check, CheckState } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { formatMarkdown } from '../formats/markdown.ts';
 import { describeCost, headline, isWorthTelling } from '../formats/words.ts';
+import { FROM_A_FORK, isTurnedAway } from './judge.ts';
+import { plansOfBranch } from './own-fix.ts';
 import { isFixable, resultKey } from './types.ts';
 
 const CONTEXT = 'thaw';
@@ -13,6 +15,14 @@ const STATUSES: Record<CheckState, CommitStatus['state']> = {
   passed: 'success',
   failed: 'failure',
   unjudged: 'error',
+};
+
+/** Fixed words, since a name, a path or an error could tell a stranger of the cluster. */
+const VERDICTS: Record<CheckState, string> = {
+  checking: 'Asking the clusters.',
+  passed: 'Would sync.',
+  failed: 'Would not sync.',
+  unjudged: 'Not judged.',
 };
 
 function pageOf({ environment }: Runtime, { id }: Check): string {
@@ -24,13 +34,26 @@ export async function postStatus(
   runtime: Runtime,
   project: Project,
   check: Check,
-  description: string,
+  description = VERDICTS[check.state],
 ): Promise<void> {
   const status = { context: CONTEXT, state: STATUSES[check.state], description, url: pageOf(runtime, check) };
   const posted = hash('sha1', JSON.stringify([check.headCommit, status]), 'base64');
   if (posted === check.posted) return;
   await project.setStatus(check.headCommit, status);
   await runtime.db.check.update({ where: { id: check.id }, data: { posted } });
+}
+
+export async function postVerdict(runtime: Runtime, project: Project, check: Check): Promise<void> {
+  if (isTurnedAway(runtime, check)) return postStatus(runtime, project, check, `Not judged. ${FROM_A_FORK}`);
+  const comment = [
+    `### Thaw: ${VERDICTS[check.state]}`,
+    `This repository is public, and Thaw does not know the author to have write access. A maintainer can ${link('read the details', pageOf(runtime, check))}.`,
+  ].join('\n\n');
+  try {
+    await project.keepComment(check.number, 'check', comment, { create: check.state !== 'passed' });
+  } finally {
+    await postStatus(runtime, project, check);
+  }
 }
 
 export async function postOutcome(runtime: Runtime, project: Project, check: Check): Promise<void> {
@@ -43,11 +66,12 @@ export async function postOutcome(runtime: Runtime, project: Project, check: Che
   });
   const planned = await costOfPlan(runtime, check);
   const hasNews = report.errors.length > 0 || report.results.some(isWorthTelling) || planned.length > 0;
-  const isTurnedAway = check.fromFork && !runtime.settings.checks.forks;
   const footer = `Checked at ${code(headCommit.slice(0, 7))}. ${link('All results', page)}`;
   try {
     const comment = [body.trimEnd(), ...planned, footer].join('\n\n');
-    await project.keepComment(check.number, 'check', comment, { create: hasNews && !isTurnedAway });
+    await project.keepComment(check.number, 'check', comment, {
+      create: hasNews && !isTurnedAway(runtime, check),
+    });
   } finally {
     await postStatus(runtime, project, check, headline(report));
   }
@@ -55,10 +79,8 @@ export async function postOutcome(runtime: Runtime, project: Project, check: Che
 
 /** A remedy such as a rename leaves no refused object behind to tell its cost by, but its plan knows. */
 async function costOfPlan({ db }: Runtime, { headBranch, url, state, report }: Check): Promise<string[]> {
-  const [, start] = /^thaw\/.+-([\da-f]{8})-\d+$/.exec(headBranch) ?? [];
-  if (!start || state !== 'passed' || report.results.some(({ remedy }) => remedy)) return [];
-  const plans = await db.plan.findMany({ where: { id: { startsWith: start } } });
-  return plans
+  if (state !== 'passed' || report.results.some(({ remedy }) => remedy)) return [];
+  return (await plansOfBranch(db, headBranch))
     .filter(({ steps }) =>
       steps.some(
         ({ spec, targets }) =>

@@ -8,11 +8,16 @@ import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { type ChangeReport, failedReport } from '../change/change.ts';
 import { headline } from '../formats/words.ts';
 import { exitCodeOf } from '../report.ts';
+import { disclosureFor } from './audience.ts';
+import { recordCheck } from './audit.ts';
 import { judgePullRequest } from './judge.ts';
-import { postOutcome, postStatus } from './post.ts';
+import { postOutcome, postStatus, postVerdict } from './post.ts';
 import { inputsOf, ownersOf } from './projects.ts';
 
 const STATES: Record<0 | 1 | 2, CheckState> = { 0: 'passed', 1: 'failed', 2: 'unjudged' };
+
+const MAY_NOT_PUSH =
+  "Thaw's credential may not push to this repository, so Thaw writes nothing there. Give it write access to have pull requests checked.";
 
 class Superseded extends Error {}
 
@@ -48,6 +53,11 @@ async function run(runtime: Runtime, project: Project, check: Check): Promise<vo
   }
 
   const headRef = await unmoved();
+  const disclosure = await disclosureFor(project, check);
+  if (disclosure === 'nothing') {
+    await store(runtime, check, failedReport(MAY_NOT_PUSH));
+    return;
+  }
   const owners = await ownersOf(runtime, check.repositories);
   let base = '';
   let report: ChangeReport;
@@ -55,7 +65,7 @@ async function run(runtime: Runtime, project: Project, check: Check): Promise<vo
     ({ commit: base } = await runtime.git.repository(project.url).resolve(`refs/heads/${baseBranch}`));
     // A poll queues a check again while it is running.
     if (check.state !== 'checking' && isJustDone(check, inputsOf(headCommit, base, owners))) return;
-    if (check.state === 'checking') await postStatus(runtime, project, check, 'Asking the clusters.');
+    if (check.state === 'checking') await postStatus(runtime, project, check);
     report = await judgePullRequest(runtime, { check, owners, base, headRef, checkpoint });
   } catch (error) {
     if (error instanceof Superseded) throw error;
@@ -63,7 +73,7 @@ async function run(runtime: Runtime, project: Project, check: Check): Promise<vo
   }
   await unmoved();
   const stored = await store(runtime, check, report);
-  await postOutcome(runtime, project, stored);
+  await (disclosure === 'everything' ? postOutcome : postVerdict)(runtime, project, stored);
   // Last, so that an outcome that the forge did not take is tried again.
   await db.check.updateMany({
     where: { id, headCommit },
@@ -89,7 +99,8 @@ function store(runtime: Runtime, check: Check, { owners, ...found }: ChangeRepor
         state,
         report,
         inputs: null,
-        ownerIds: owners.map(ownerKey),
+        // A conflict renders nothing, and must not take the check from its teams.
+        ...(owners.length > 0 && { ownerIds: owners.map(ownerKey) }),
         checkedAt: current.now,
         ...(caught.length > 0 && {
           caughtAt: check.caughtAt ?? current.now,
@@ -98,22 +109,20 @@ function store(runtime: Runtime, check: Check, { owners, ...found }: ChangeRepor
       },
     });
     if (count === 0) throw new Superseded();
+    const stored = await current.db.check.findUniqueOrThrow({ where: { id } });
     if (state !== check.state) {
-      const text = `Checked pull request ${check.number} at ${headCommit.slice(0, 7)}. ${headline(report)}`;
-      current.record({
+      await recordCheck(current, runtime.settings, stored, (theirs) => ({
         action: `check.${state}`,
-        subject: `checks/${id}`,
-        text,
-        url: check.url,
+        text: `Checked pull request ${check.number} at ${headCommit.slice(0, 7)}. ${headline(theirs)}`,
         details: { commit: headCommit },
-      });
+      }));
     }
     const incidents = await current.db.incident.findMany({
       where: { id: { in: check.incidentIds } },
       select: { ownerId: true },
     });
     for (const { ownerId } of incidents) current.queue('diagnose-owner', ownerId);
-    return current.db.check.findUniqueOrThrow({ where: { id } });
+    return stored;
   });
 }
 
@@ -128,18 +137,14 @@ function storable<Value>(value: Value): Value {
 export async function checkAgain(
   runtime: Runtime,
   actor: Actor,
-  { id, number, url, pullState }: Check,
+  { id, number, pullState }: Check,
 ): Promise<void> {
   if (pullState !== 'open')
     throw new Problem('conflict', `This pull request is ${pullState}, so there is nothing to check.`);
   await act(runtime, actor, async (current) => {
-    await current.db.check.update({ where: { id }, data: { state: 'checking' } });
-    current.record({
-      action: 'check.requested',
-      subject: `checks/${id}`,
-      text: `Asked to check pull request ${number} again.`,
-      url,
-    });
+    const check = await current.db.check.update({ where: { id }, data: { state: 'checking' } });
+    const text = `Asked to check pull request ${number} again.`;
+    await recordCheck(current, runtime.settings, check, () => ({ action: 'check.requested', text }));
     current.queue('run-check', id);
   });
 }
