@@ -46,7 +46,7 @@ function Ways({ token, oidc }: SignInWaysBody): ReactNode {
     <>
       {failure && <Notice tone="danger">{failure}</Notice>}
       <a href={`${oidc.url}?returnTo=${encodeURIComponent(returnTo)}`} className="button button-primary">
-        Continue with {oidc.label}
+        {search.get('failure') === 'unreachable' ? 'Try again' : 'Continue'} with {oidc.label}
       </a>
       {token && (
         <Disclosure title="Use the admin token">

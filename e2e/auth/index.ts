@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { freePort } from '../lab/index.ts';
 import { startThaw, type Thaw, type ThawOptions } from '../thaw/index.ts';
-import { startProvider } from './provider.ts';
+import { startProvider, type TestProvider } from './provider.ts';
 
 const ROLES = { admin: ['admins'], operator: ['operators'], viewer: ['viewers'] };
 
@@ -9,7 +9,7 @@ const ROLES = { admin: ['admins'], operator: ['operators'], viewer: ['viewers'] 
 export async function startThawWithProvider(
   groupsOf: Record<string, string[]>,
   options: ThawOptions = {},
-): Promise<Thaw> {
+): Promise<Thaw & { provider: TestProvider }> {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const provider = await startProvider(url, groupsOf);
@@ -20,6 +20,7 @@ export async function startThawWithProvider(
   });
   return {
     ...thaw,
+    provider,
     async stop() {
       await thaw.stop();
       await provider.stop();

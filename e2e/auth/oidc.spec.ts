@@ -76,6 +76,21 @@ test('a cancelled sign-in, and a user without a role, are told why', async ({ pa
   expect((await page.request.get('/api/v1/session')).status()).toBe(401);
 });
 
+test('with the provider down, the sign-in says so, and a retry leads to the same page', async ({
+  page,
+  thaw,
+}) => {
+  await page.goto('/audit');
+  thaw.provider.setDown(true);
+  await toProvider(page);
+  await expect(alert(page)).toContainText('cannot reach the sign-in provider');
+  thaw.provider.setDown(false);
+  await page.getByRole('link', { name: 'Try again with Example SSO' }).click();
+  await page.getByLabel('User name').fill('payments-dev');
+  await page.getByRole('button', { name: 'Continue' }).click();
+  await expect(page).toHaveURL('/audit');
+});
+
 test("the provider's answer works once, in the browser that asked, and leads only to Thaw", async ({
   page,
   request,
@@ -94,11 +109,16 @@ test("the provider's answer works once, in the browser that asked, and leads onl
   expect(await replay({ cookie: await answer.headerValue('cookie') })).toContain('failure=failed');
 });
 
-test('a viewer reads a plan, and is offered nothing that they may not do', async ({ page }) => {
+test('a viewer reads a plan, is offered nothing that they may not do, and is told why', async ({ page }) => {
   await signIn(page, 'payments-watcher', '/plans/payments-plan');
   await expect(page.getByText('Ask an operator to open the pull request')).toBeVisible();
   await expect(page.getByText('1 owner of other teams')).toBeVisible();
   await expect(page.getByRole('button', { name: /Open pull request|Abandon/ })).toHaveCount(0);
+
+  for (const path of ['/', '/incidents/payments-incident', '/checks/payments-check']) {
+    await page.goto(path);
+    await expect(page.getByText('You are a viewer. Ask an operator to')).toBeVisible();
+  }
 
   await page.goto('/plans/search-plan');
   await expect(alert(page)).toContainText('There is no such plan');

@@ -9,18 +9,23 @@ import { randomSecret } from '../lab/names.ts';
 const FORM = `<!doctype html><html lang="en"><title>Test provider</title><link rel="icon" href="data:,">
 <form><label>User name <input name="user"></label> <button>Continue</button> <button name="deny" value="1">Cancel</button></form>`;
 
+const DAY = 86_400;
+
 export interface TestProvider {
   issuer: string;
   /** For Thaw's `auth.oidc`. */
   oidc: { issuer: string; clientId: string; clientSecretEnv: string; label: string };
   env: { OIDC_CLIENT_SECRET: string };
+  /** While it is down, it answers 503. */
+  setDown(isDown: boolean): void;
   stop(): Promise<void>;
 }
 
-/** A real OpenID provider. It knows the users of `groupsOf`, read at each sign-in, and asks for no password. */
+/** A real OpenID provider. It knows the users of `groupsOf`, read each time, and asks for no password. */
 export async function startProvider(
   thawUrl: string,
   groupsOf: Record<string, string[]>,
+  { refreshTokens = true } = {},
 ): Promise<TestProvider> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -28,7 +33,12 @@ export async function startProvider(
   const secret = randomSecret();
   const provider = new Provider(issuer, {
     clients: [
-      { client_id: 'thaw', client_secret: secret, redirect_uris: [`${thawUrl}/api/v1/sign-in/callback`] },
+      {
+        client_id: 'thaw',
+        client_secret: secret,
+        grant_types: ['authorization_code', 'refresh_token'],
+        redirect_uris: [`${thawUrl}/api/v1/sign-in/callback`],
+      },
     ],
     jwks: {
       keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })],
@@ -37,14 +47,19 @@ export async function startProvider(
     claims: { profile: ['preferred_username'], email: ['email'], groups: ['groups'] },
     features: { devInteractions: { enabled: false } },
     pkce: { required: () => true },
-    ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
-    findAccount: (_context, sub) => ({
-      accountId: sub,
-      claims: () => ({ sub, preferred_username: sub, email: `${sub}@example.com`, groups: groupsOf[sub] }),
-    }),
+    issueRefreshToken: () => refreshTokens,
+    rotateRefreshToken: true,
+    ttl: { AccessToken: 600, Grant: DAY, IdToken: 600, Interaction: 600, RefreshToken: DAY, Session: DAY },
+    findAccount: (_context, sub) =>
+      groupsOf[sub] && {
+        accountId: sub,
+        claims: () => ({ sub, preferred_username: sub, email: `${sub}@example.com`, groups: groupsOf[sub] }),
+      },
   });
   const serve = provider.callback();
+  let down = false;
   server.on('request', (request: IncomingMessage, response: ServerResponse) => {
+    if (down) return void response.writeHead(503).end();
     void (request.url?.startsWith('/interaction/')
       ? interact(provider, request, response)
       : serve(request, response));
@@ -53,6 +68,7 @@ export async function startProvider(
     issuer,
     oidc: { issuer, clientId: 'thaw', clientSecretEnv: 'OIDC_CLIENT_SECRET', label: 'Example SSO' },
     env: { OIDC_CLIENT_SECRET: secret },
+    setDown: (isDown) => void (down = isDown),
     async stop() {
       server.close().closeAllConnections();
       await once(server, 'close');
@@ -70,7 +86,7 @@ async function interact(
   const accountId = typed.get('user');
   if (!accountId) return void response.setHeader('content-type', 'text/html').end(FORM);
   const grant = new provider.Grant({ accountId, clientId: 'thaw' });
-  grant.addOIDCScope('openid profile email groups');
+  grant.addOIDCScope('openid profile email groups offline_access');
   return provider.interactionFinished(request, response, {
     login: { accountId },
     consent: { grantId: await grant.save() },

@@ -10,6 +10,7 @@ import { Button } from '#app/_ui/button.tsx';
 import { Key } from '#app/_ui/key.tsx';
 import { Loaded } from '#app/_ui/loaded.tsx';
 import { More } from '#app/_ui/more.tsx';
+import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import { EmptyInbox } from './empty-inbox.tsx';
 import { rootCauseLabel, type Filters } from './filters.ts';
@@ -54,6 +55,11 @@ export function IncidentList({ filters, incidents }: Props): ReactNode {
         }
       </Loaded>
       {canAct && <ActionBar selection={selection} />}
+      {!canAct && groups.length > 0 && (
+        <div className={clsx('mt-auto py-4', GUTTER)}>
+          <NeedsOperator to="assign, acknowledge, snooze or dismiss incidents" />
+        </div>
+      )}
     </>
   );
 }

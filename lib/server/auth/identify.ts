@@ -4,6 +4,7 @@ import type { Principal } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { tryAdminToken } from './admin-token.ts';
 import { hasSignIn } from './origin.ts';
+import { vouchedFor } from './recheck.ts';
 import { everything, rightsOfGroups, rightsOfToken } from './rights.ts';
 import { findSession } from './sessions.ts';
 import { findToken } from './tokens.ts';
@@ -35,14 +36,21 @@ async function identifyBearer(runtime: Runtime, bearer: string, address: string)
     return tryAdminToken(runtime, bearer, address) === 'right'
       ? principalOf(runtime, null, 'admin-token')
       : null;
-  const maker = principalOf(runtime, token.user, 'api-token');
+  const maker = await principalOf(runtime, token.user, 'api-token');
   if (!maker) return null;
   const actor = { ...maker.actor, name: `${maker.actor.name} (token ${token.name})` };
   return { ...maker, ...rightsOfToken(runtime.settings, maker, token), actor };
 }
 
 /** Rights are worked out for each request, so that a change of the settings reaches sessions and tokens. */
-function principalOf({ settings }: Runtime, user: User | null, via: Principal['via']): Principal | null {
+async function principalOf(
+  runtime: Runtime,
+  known: User | null,
+  via: Principal['via'],
+): Promise<Principal | null> {
+  const { settings } = runtime;
+  const user = known && (await vouchedFor(runtime, known, via));
+  if (known && !user) return null;
   const rights = user ? rightsOfGroups(settings, user.groups) : everything(settings, 'admin');
   return rights && { ...rights, actor: actorOf(user), userId: user?.id ?? null, via };
 }

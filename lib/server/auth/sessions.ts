@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { act, type Actor } from '#lib/store/audit/act.ts';
 import type { User } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import type { SignedIn } from './oidc.ts';
 import { rightsOfGroups } from './rights.ts';
 import { actorOf } from './users.ts';
 
@@ -19,12 +20,13 @@ export function findSession(runtime: Runtime, secret: string): Promise<{ user: U
 }
 
 /** `user` is null for the admin token. Gives null, and audits that, when no group gives the user a role. */
-export function startSession(runtime: Runtime, user: User | null): Promise<NewSession | null> {
+export function startSession(runtime: Runtime, user: SignedIn | null): Promise<NewSession | null> {
   const { settings } = runtime;
   return act(runtime, actorOf(user), async (current) => {
     const { db, now } = current;
     // Also for someone who is refused: their other sessions and their tokens lose what they have lost.
-    if (user) await db.user.upsert({ where: { id: user.id }, create: user, update: user });
+    const row = user && { ...user, vouchedAt: now };
+    if (row) await db.user.upsert({ where: { id: row.id }, create: row, update: row });
     const rights = user && rightsOfGroups(settings, user.groups);
     if (user && !rights) {
       const text = 'Was refused: no group gives a role.';

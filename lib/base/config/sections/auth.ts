@@ -15,7 +15,7 @@ const oidcSchema = z.strictObject({
   clientSecretEnv: variableName.optional(),
   /** What the sign-in button calls the provider. */
   label: z.string().min(1).default('single sign-on'),
-  scopes: z.array(z.string().min(1)).default(['profile', 'email', 'groups']),
+  scopes: z.array(z.string().min(1)).default(['profile', 'email', 'groups', 'offline_access']),
   groupsClaim: z.string().min(1).default('groups'),
   nameClaim: z.string().min(1).default('preferred_username'),
 });
@@ -27,6 +27,8 @@ export const authSchema = z
     /** For someone whom the provider knows, and no group gives a role. */
     defaultRole: z.enum(['viewer', 'operator']).optional(),
     sessionHours: z.number().positive().max(720).default(12),
+    /** How often the provider is asked for someone's groups, while they use Thaw. */
+    recheckMinutes: z.number().min(1).max(43_200).default(5),
     requestsPerMinute: z.int().positive().default(30_000),
   })
   .prefault({});

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { OidcSettings } from '#lib/base/config/sections/auth.ts';
 import { messageOf, Problem } from '#lib/base/errors/problem.ts';
 import { log } from '#lib/base/log/log.ts';
-import { attemptSchema, beginSignIn, finishSignIn } from '#lib/server/auth/oidc.ts';
+import { attemptSchema, beginSignIn, finishSignIn, isOutage } from '#lib/server/auth/oidc.ts';
 import { localPath } from '#lib/server/auth/return-address.ts';
 import { startSession } from '#lib/server/auth/sessions.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
@@ -93,8 +93,12 @@ export const oidcRoutes: Route[] = [
       const returnTo = localPath(attempt.returnTo);
       // Behind a proxy, the request's own address is not the one that the provider was given.
       const answer = new URL(runtime.environment.url + CALLBACK + new URL(http.req.url).search);
-      const user = await finishSignIn(oidc, answer, attempt).catch(logFailure);
-      if (!user) return backToSignIn(http, query.error === 'access_denied' ? 'denied' : 'failed', returnTo);
+      const user = await finishSignIn(oidc, answer, attempt).catch((error: unknown): SignInFailure => {
+        logFailure(error);
+        if (isOutage(error) || query.error === 'temporarily_unavailable') return 'unreachable';
+        return query.error === 'access_denied' ? 'denied' : 'failed';
+      });
+      if (typeof user === 'string') return backToSignIn(http, user, returnTo);
       const session = await startSession(runtime, user);
       if (!session) return backToSignIn(http, 'no-role', returnTo);
       setSessionCookie(runtime, http, session);

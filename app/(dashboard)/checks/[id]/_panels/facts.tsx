@@ -5,6 +5,7 @@ import { post } from '#app/_api/client.ts';
 import { useCan } from '#app/_api/use-session.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
+import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Failure } from '#app/_ui/notice.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
@@ -42,6 +43,7 @@ export function Facts({ check }: { check: CheckBody }): ReactNode {
           Check again
         </Button>
       )}
+      {!canOperate && state === 'open' && <NeedsOperator to="check it again" />}
       <Failure error={again.error} />
     </Panel>
   );

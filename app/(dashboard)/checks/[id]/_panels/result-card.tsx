@@ -5,6 +5,7 @@ import { FieldValues } from '#app/_incidents/field-values.tsx';
 import { Badge } from '#app/_ui/badge.tsx';
 import { Button } from '#app/_ui/button.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
+import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import type { Tone } from '#app/_ui/tone.ts';
 import { objectName } from '#app/_ui/words.ts';
 import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
@@ -52,11 +53,12 @@ export function ResultCard({ result, isOpening, onFix }: Props): ReactNode {
         </div>
       ))}
       {fields.length === 0 && message && <p className="px-3.5 py-2.5">{message}</p>}
-      {(advice.length > 0 || (result.fixable && canOperate)) && (
+      {(advice.length > 0 || result.fixable) && (
         <div className="space-y-2 px-3.5 py-2.5">
           {advice.map((line) => (
             <p key={line}>{line}</p>
           ))}
+          {result.fixable && !canOperate && <NeedsOperator to="fix it on the author's branch" />}
           {result.fixable && canOperate && (
             <Button variant="primary" icon={Wrench} busy={isOpening} onClick={onFix}>
               Fix it on the author's branch

@@ -6,6 +6,7 @@ import { needsRemedy } from '#app/_incidents/needs-remedy.ts';
 import { usePlanUnderWay } from '#app/_plans/use-plan-under-way.ts';
 import { Heading } from '#app/_shell/page-frame.tsx';
 import { TriageButtons } from '#app/_triage/triage-buttons.tsx';
+import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Notice } from '#app/_ui/notice.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
@@ -54,6 +55,7 @@ export function Summary({ incident }: { incident: IncidentBody }): ReactNode {
         )}
         {canAct && <TriageButtons incidents={[incident]} />}
       </div>
+      {!canAct && <NeedsOperator to="triage this incident, comment on it or diagnose it again" />}
     </div>
   );
 }

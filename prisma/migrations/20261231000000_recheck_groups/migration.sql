@@ -1,0 +1,5 @@
+ALTER TABLE "User"
+  ADD COLUMN "vouchedAt" TIMESTAMPTZ(3),
+  ADD COLUMN "unansweredAt" TIMESTAMPTZ(3),
+  ADD COLUMN "grant" TEXT,
+  ADD COLUMN "offline" BOOLEAN NOT NULL DEFAULT false;
