@@ -225,6 +225,9 @@ test("a fork is turned away without a comment, unless forks are allowed, and a s
     must_change_password: false,
   };
   await gitea.api.post('admin/users', { json: account });
+  await gitea.api.put(`repos/${organization}/${repo.name}/collaborators/${stranger}`, {
+    json: { permission: 'write' },
+  });
   await repo.close(number);
   const theirs = await gitea.api
     .post(`${root}/pulls`, {
