@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { riskOf } from '#lib/remedies/risk.ts';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { startApi } from '#lib/server/api/fixture.ts';
 import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
 import type { List } from '#lib/server/api/schemas/list.ts';

@@ -4,7 +4,9 @@ import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
+import type { Guard } from './hook-actions.ts';
 import type { ProofCheck, StepSpec } from './step.ts';
+import type { SyncRules } from './sync-rules.ts';
 
 export interface Refusal {
   refusal: string;
@@ -19,16 +21,20 @@ export interface Move {
   leavesTrace?: true;
   /** Set where the owner's status goes on showing the old failure until its next sync. */
   leavesStatus?: true;
-  /** Set where a deleted object stays away for longer than a moment. */
-  downtime?: 'extended';
+
   warnings: string[];
 }
 
-/** The object that a hook acts on. */
+/** What a hook is for. */
 export interface HookAim {
-  object: ObjectRef;
-  /** Whether the hook also changes other objects, which the owner must not apply meanwhile. */
+  /** The blocked objects that it deletes. */
+  objects: ObjectRef[];
+  /** Whether it also changes other objects, which the owner must not apply meanwhile. */
   changesOthers: boolean;
+  /** Whether it protects something that any stage of the sync could delete. */
+  mustBeFirst: boolean;
+  /** All that the owner applies or runs. */
+  render: KubeObject[];
 }
 
 /** Plain `pulumi` where the log does not show which resource holds the object. */
@@ -62,15 +68,20 @@ export interface Proposal {
 
 /** An owner's tool-specific ways to force, ignore or run a hook. */
 export interface Moves {
-  /** Whether the object is deleted once it leaves the render. */
-  prunes(blocked: Diagnosis): boolean;
+  sync: SyncRules;
   force(blocked: Diagnosis): Move | Refusal;
   /** `position` counts the objects that the same step ignores before this one. */
   ignore(blocked: Diagnosis, paths: Path[], position: number): Move | Refusal;
   /** Has the last of `objects`, a Job, run to its end before the render is applied; the rest are its access. */
   runFirst(name: string, objects: KubeObject[], aim: HookAim): Move | Refusal;
-  /** Set where one refused object stops the whole apply, so that an object deleted meanwhile stays away. */
-  allOrNothing?: true;
+  /** What the tool applies in the same stage as that Job, which must wait for it before it deletes anything. */
+  runsBeside?(aim: HookAim): KubeObject[];
+  /** What a hook can read off the owner's status: that its objects are still blocked, and that no more is pruned than this. */
+  guards?(blocked: { object: ObjectRef; uid: string }[], pruned: ObjectRef[]): Guard[];
+  /** Has the tool leave the live object as it is from now on, by a mark on its manifest. */
+  leaveAlone?(object: ObjectRef): Move;
+  /** Set where added objects may be created before a hook has run. */
+  addsEarly?: true;
   /** Needed beside any of the three above, where the tool would stop before it got to them. */
   clearTheWay?: Move;
   byHand?: ByHand;

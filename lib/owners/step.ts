@@ -2,6 +2,7 @@ import type { Assignment } from '#lib/base/kube/field.ts';
 import type { ObjectRef } from '#lib/base/kube/object.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import type { Change } from '#lib/source/edit/types.ts';
+import type { Task } from './hook-actions.ts';
 
 /** How a blocked object gets past the API server once a step is merged. */
 export type Passage = { object: ObjectRef } & (
@@ -22,6 +23,14 @@ export type Gate =
   | { type: 'owner-fields'; assignments: Assignment[] }
   | { type: 'capacity'; object: ObjectRef; size: string };
 
+export interface HookSpec {
+  name: string;
+  remedy: string;
+  /** Where its Job runs. */
+  namespace: string;
+  tasks: Task[];
+}
+
 /** One pull request. Every step but the first is stored, so it must hold no secret value. */
 export interface StepSpec {
   title: string;
@@ -33,6 +42,10 @@ export interface StepSpec {
   changes: Change[];
   /** Code or a command for a person. A step that has it is text, and no pull request. */
   paste?: string | undefined;
+  /** What a one-time hook does before the sync. Its Job is made when the step is drafted, and is not in `changes`. */
+  hook?: HookSpec | undefined;
+  /** What a person deletes. `atOnce` is set where the tool creates it again in the same run. */
+  deletesByHand?: { object: ObjectRef; orphan?: true; atOnce?: true }[];
   passages: Passage[];
   gates: Gate[];
   /**

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { parsePath } from '#lib/base/kube/path.ts';
+import { sameRef } from '#lib/base/kube/object.ts';
+import { formatPath, parsePath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
+import { generatedKeys } from '#lib/forecast/harms/values.ts';
 import type { Refusal } from '#lib/owners/moves.ts';
 import type { Gate } from '#lib/owners/step.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
@@ -34,4 +36,20 @@ export function arrivalGates(blocked: Diagnosis): Gate[] {
     { type: 'fields', object, assignments },
     { type: 'ready', object },
   ];
+}
+
+export function isPruned({ live, desired }: Diagnosis, { moves }: Facts): boolean {
+  return moves.sync.prunes(live ?? desired);
+}
+
+/** Whether the chart generates every refused value anew at each render, so that no commit meant to change it. */
+export function isOnlyGenerated(blocked: Diagnosis, { render: { unstable = [] } }: Facts): boolean {
+  const generated = unstable
+    .filter(({ object }) => sameRef(object, blocked.object))
+    .map(({ path }) => formatPath(path));
+  return blocked.fields.length > 0 && blocked.fields.every(({ path }) => generated.includes(path));
+}
+
+export function generatesValues({ object }: Diagnosis, { render }: Facts): boolean {
+  return generatedKeys(render, object).length > 0;
 }

@@ -1,3 +1,4 @@
+import { Problem } from '#lib/base/errors/problem.ts';
 import { companion } from './companion/index.ts';
 import { force } from './force/index.ts';
 import { growVolumes } from './grow-volumes/index.ts';
@@ -29,3 +30,12 @@ export const catalogue: readonly Remedy[] = [
   kappAdopt,
   pulumiReplace,
 ];
+
+export function remedyNamed(id: string): Remedy {
+  const remedy = catalogue.find((one) => one.id === id);
+  if (remedy) return remedy;
+  throw new Problem(
+    'invalid',
+    `There is no remedy ${JSON.stringify(id)}. Choose one of ${catalogue.map((one) => one.id).join(', ')}.`,
+  );
+}

@@ -1,47 +1,40 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import type { Settings } from '#lib/base/config/settings.ts';
-import { Problem } from '#lib/base/errors/problem.ts';
+import { ifReadable } from '#lib/base/errors/problem.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
-import { redactText } from '#lib/base/redact/text.ts';
-import type { LiveOwner } from '#lib/owners/types.ts';
+import { type KubeObject, objectKey } from '#lib/base/kube/object.ts';
+import { CLAIM } from '#lib/base/kube/volumes.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import { ofType } from '#lib/forecast/state.ts';
+import type { Forecast, Scene } from '#lib/forecast/types.ts';
 import type { Change } from '#lib/source/edit/types.ts';
 import type { Workspace } from '#lib/source/workspace/types.ts';
-import { defaultAnswers } from './answers.ts';
+import { MOST_FELLOWS } from './assess.ts';
 import { catalogue } from './catalogue.ts';
-import { trialKey, type Remedy } from './remedy.ts';
-import { readSurroundings } from './surroundings.ts';
-import type { Facts } from './types.ts';
-
-/** Each object costs a few renders for each remedy. Any beyond this many get plans of their own. */
-const MOST_FELLOWS = 20;
+import { trialKey } from './remedy.ts';
+import { applyAll, obstacleOf } from './trial.ts';
+import type { Context, Facts, Surroundings } from './types.ts';
 
 interface Subject {
-  owner: LiveOwner;
-  workspace: Workspace;
   blocked: Diagnosis;
   alsoBlocked: Diagnosis[];
-  settings: Pick<Settings, 'remedies'>;
+  /** Of the unedited source. */
+  forecast: Forecast;
   /** Values that the render does not hold yet. `blocked.desired` has them applied. */
-  wanted?: Assignment[];
+  wanted?: Assignment[] | undefined;
+  unseen?: Facts['unseen'];
 }
 
-/** Reads the cluster and tries each remedy's edits, so that offers and steps can be pure. */
-export async function gatherFacts({
-  owner,
-  workspace,
-  blocked,
-  alsoBlocked,
-  settings,
-  wanted = [],
-}: Subject): Promise<Facts> {
-  const [{ objects: rendered }, moves, surroundings] = await Promise.all([
-    workspace.render(),
-    owner.tool.moves(owner),
-    readSurroundings(owner.destination, [blocked, ...alsoBlocked]),
-  ]);
+/** Reads and probes what the remedies need to know, so that they can be pure. */
+export async function gatherFacts(
+  context: Context,
+  { blocked, alsoBlocked, forecast, wanted = [], unseen }: Subject,
+): Promise<Facts> {
+  const { owner, workspace, cluster } = context;
+  const { moves } = forecast.scene;
+  const render = await workspace.render();
   const namespace =
     owner.tool.observe(owner.object).destination.namespace ??
-    rendered.find(({ metadata }) => metadata.namespace)?.metadata.namespace ??
+    render.objects.find(({ metadata }) => metadata.namespace)?.metadata.namespace ??
     'default';
   // Where the owner's definition cannot be edited, the proof shows the command instead.
   const stuck = moves.clearTheWay && (await obstacleTo(moves.clearTheWay.changes, workspace.fork()));
@@ -49,63 +42,44 @@ export async function gatherFacts({
     blocked,
     alsoBlocked,
     wanted,
-    rendered,
+    render,
+    unseen,
     moves: stuck ? { ...moves, clearTheWay: undefined } : moves,
-    surroundings,
-    hook: { ...settings.remedies.hook, namespace },
+    surroundings: await surroundingsOf(cluster, forecast.scene),
+    hook: { ...context.hook, namespace },
     probed: {},
     obstacles: {},
   };
-  for (const remedy of catalogue) {
-    if (!(await tryOut(remedy, blocked, facts, workspace))) continue;
-    for (const [index, other] of alsoBlocked.entries()) {
-      if (index < MOST_FELLOWS) await tryOut(remedy, other, facts, workspace);
-      else
-        facts.obstacles[trialKey(remedy.id, other)] = `One plan fixes at most ${MOST_FELLOWS + 1} objects.`;
+  for (const remedy of unseen ? [] : catalogue) {
+    for (const one of [blocked, ...alsoBlocked.slice(0, MOST_FELLOWS)]) {
+      const probe = remedy.probe?.(one, facts) ?? [];
+      if (probe.length === 0) continue;
+      const fork = workspace.fork();
+      const obstacle = await obstacleTo(probe, fork);
+      if (obstacle) facts.obstacles[trialKey(remedy.id, one)] = obstacle;
+      else facts.probed[trialKey(remedy.id, one)] = (await fork.render()).objects;
     }
   }
   return facts;
 }
 
-/** Records in `facts` what the source makes of the remedy's edits. True when it takes them all. */
-async function tryOut(
-  remedy: Remedy,
-  blocked: Diagnosis,
-  facts: Facts,
-  workspace: Workspace,
-): Promise<boolean> {
-  const key = trialKey(remedy.id, blocked);
-  const takes = async (changes: Change[], fork: Workspace): Promise<boolean> => {
-    const obstacle = await obstacleTo(changes, fork);
-    if (obstacle) facts.obstacles[key] = obstacle;
-    return !obstacle;
+async function surroundingsOf(
+  cluster: Cluster | null,
+  { state, unread, unlisted }: Scene,
+): Promise<Surroundings> {
+  const listed = (...types: string[]): KubeObject[] | null =>
+    types.some((type) => unlisted.has(type)) ? null : ofType(state, ...types);
+  const claims = listed(CLAIM.kind);
+  const classType = { group: 'storage.k8s.io', kind: 'StorageClass' };
+  return {
+    claims,
+    volumes: ofType(state, 'PersistentVolume').filter((volume) => !unread.has(objectKey(volume))),
+    classes: cluster && claims?.length ? await ifReadable(cluster.list(classType)) : null,
+    pods: listed('Pod'),
+    workloads: listed('Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'),
   };
-  const probe = remedy.probe?.(blocked, facts) ?? [];
-  if (probe.length > 0) {
-    const fork = workspace.fork();
-    if (!(await takes(probe, fork))) return false;
-    facts.probed[key] = (await fork.render()).objects;
-  }
-  const fit = remedy.assess(blocked, facts);
-  if ('refusal' in fit) return false;
-  const { steps } = fit.runbook(defaultAnswers(fit.questions), 0);
-  return takes(
-    steps.flatMap(({ changes }) => changes),
-    workspace.fork(),
-  );
 }
 
-async function obstacleTo(changes: readonly Change[], fork: Workspace): Promise<string | null> {
-  try {
-    for (const change of changes) {
-      const outcome = await fork.apply(change);
-      if (outcome.status === 'edited') continue;
-      return redactText(outcome.patch ? `${outcome.reason}\n\n${outcome.patch}` : outcome.reason);
-    }
-    return null;
-  } catch (error) {
-    // An edit that breaks the render rules out one remedy, not all of them.
-    if (error instanceof Problem && error.kind !== 'unavailable') return redactText(error.message);
-    throw error;
-  }
+function obstacleTo(changes: readonly Change[], fork: Workspace): Promise<string | null> {
+  return applyAll(fork, changes).then(() => null, obstacleOf);
 }

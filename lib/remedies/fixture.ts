@@ -1,14 +1,19 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { remediesSchema } from '#lib/base/config/sections/remedies.ts';
-import type { Json, JsonObject } from '#lib/base/kube/json.ts';
-import { findObject, type KubeObject, refKey, refOf } from '#lib/base/kube/object.ts';
+import { type Json, type JsonObject, mergePatch } from '#lib/base/kube/json.ts';
+import { findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, parsePath, setAt } from '#lib/base/kube/path.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
+import type { Moves } from '#lib/owners/moves.ts';
 import type { StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
+import { workspaceOfObjects } from '#lib/source/workspace/in-memory.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
+import { gatherFacts } from './facts.ts';
 import { offerRemedies } from './offers.ts';
-import type { Answers, Facts, Offer } from './types.ts';
+import type { Answers, Context, Facts, Offer } from './types.ts';
 
 type Values = Record<string, Json | undefined>;
 
@@ -105,55 +110,23 @@ export function ownerOf(values: Values = {}, objects: KubeObject[] = []): LiveOw
     spec,
     ...values,
   });
-  const reads: Pick<Cluster, 'get' | 'list' | 'resource'> = {
+  const reads: Partial<Cluster> = {
+    name: 'test',
+    namespace: 'shop',
+    dryRunCreate: async (object) => ({ accepted: true, object }),
+    dryRunUpdate: async (desired, live) => ({ accepted: true, object: mergePatch(live, desired) }),
     get: async (ref) => findObject(objects, ref) ?? null,
     list: async (type) => objects.filter(({ kind }) => kind === type.kind),
     resource: async (type) => ({
       ...type,
       version: 'v1',
       plural: `${type.kind.toLowerCase()}s`,
-      namespaced: true,
+      namespaced: !/Class$|^PersistentVolume$|^Namespace$|^Cluster|^CustomResource/.test(type.kind),
     }),
   };
   const home = reads as Cluster;
   const id = { tool: 'argocd', cluster: 'test', kind: 'Application', namespace: 'argocd', name: 'shop' };
   return { id, tool: argocd, object, home, destination: home };
-}
-
-type Situation = Partial<Facts> & { around?: KubeObject[]; app?: Values };
-
-/** `around` is what else the cluster holds; `app` changes the Application. */
-export async function factsOf(
-  blocked: Diagnosis,
-  { around = [], app, ...facts }: Situation = {},
-): Promise<Facts> {
-  const all = [blocked, ...(facts.alsoBlocked ?? [])];
-  const of = (...kinds: string[]): KubeObject[] => around.filter(({ kind }) => kinds.includes(kind));
-  return {
-    blocked,
-    alsoBlocked: [],
-    wanted: [],
-    rendered: all.map(({ desired }) => desired),
-    moves: await argocd.moves(ownerOf(app)),
-    surroundings: {
-      claims: of('PersistentVolumeClaim'),
-      volumes: of('PersistentVolume'),
-      classes: of('StorageClass'),
-      pods: of('Pod'),
-      workloads: of('Deployment', 'StatefulSet', 'DaemonSet'),
-      referrers: of('Ingress', 'CronJob'),
-      contents: {},
-      plurals: Object.fromEntries(all.map(({ object }) => [refKey(object), `${object.kind.toLowerCase()}s`])),
-    },
-    hook: { ...remediesSchema.parse(undefined).hook, namespace: 'shop' },
-    probed: {},
-    obstacles: {},
-    ...facts,
-  };
-}
-
-export function offersOf(facts: Facts, answers?: Answers): Record<string, Offer> {
-  return Object.fromEntries(offerRemedies(facts, answers).map((offer) => [offer.id, offer]));
 }
 
 export function addedBy({ changes }: StepSpec): KubeObject[] {
@@ -172,4 +145,61 @@ export function assignedBy({ changes }: StepSpec): Values {
         : [],
     ),
   );
+}
+
+interface Situation extends Partial<
+  Pick<Facts, 'alsoBlocked' | 'wanted' | 'unseen' | 'probed' | 'obstacles'>
+> {
+  /** What else the cluster holds. */
+  around?: KubeObject[];
+  /** Changes the Application. */
+  app?: Values;
+  /** By default, the blocked objects as Git has them. */
+  rendered?: KubeObject[];
+  unstable?: Render['unstable'];
+  moves?: Partial<Moves>;
+}
+
+/** The real forecast, on a source that is only objects, and a cluster that refuses only what is said to be blocked. */
+export async function groundsOf(
+  blocked: Diagnosis,
+  situation: Situation = {},
+): Promise<{ context: Context; facts: Facts }> {
+  const {
+    around = [],
+    app,
+    alsoBlocked = [],
+    wanted,
+    unseen,
+    unstable,
+    probed = {},
+    obstacles = {},
+  } = situation;
+  const given = [blocked, ...alsoBlocked];
+  const plain = ownerOf(app, [...around, ...given.flatMap(({ live }) => live ?? [])]);
+  const moves = async (one: LiveOwner): Promise<Moves> => ({
+    ...(await argocd.moves(one)),
+    ...situation.moves,
+  });
+  const owner = { ...plain, tool: { ...argocd, moves } };
+  const objects = situation.rendered ?? given.map(({ desired }) => desired);
+  const render = { objects, hooks: [], notes: [], unstable, partial: unseen !== undefined };
+  const { hook } = remediesSchema.parse(undefined);
+  const context = {
+    owner,
+    workspace: workspaceOfObjects(owner.object, render),
+    cluster: owner.destination,
+    hook,
+    given,
+  };
+  const forecast = await forecastSync(owner, render, context);
+  const facts = await gatherFacts(context, { blocked, alsoBlocked, forecast, wanted, unseen });
+  return { context, facts: { ...facts, probed: { ...facts.probed, ...probed }, obstacles } };
+}
+
+export async function offersOf(
+  { context, facts }: { context: Context; facts: Facts },
+  answers?: Answers,
+): Promise<Record<string, Offer>> {
+  return Object.fromEntries((await offerRemedies(context, facts, answers)).map((offer) => [offer.id, offer]));
 }

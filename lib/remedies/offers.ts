@@ -1,65 +1,110 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
-import { assess, fellows } from './assess.ts';
+import { refKey } from '#lib/base/kube/object.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
+import { harmFirst, type Risk, riskOf, riskOfForecast } from '#lib/forecast/risk.ts';
+import type { Forecast, ForecastEntry } from '#lib/forecast/types.ts';
+import { assess } from './assess.ts';
 import { SUMMARIES_BY_HAND } from './by-hand/index.ts';
 import { catalogue } from './catalogue.ts';
+import { planRemedy } from './plan.ts';
 import { recommend } from './recommend.ts';
 import type { Remedy } from './remedy.ts';
-import { riskOf } from './risk.ts';
-import type { Answers, Facts, Offer, Question } from './types.ts';
+import { namesOf } from './steps.ts';
+import { faultsOf, obstacleOf } from './trial.ts';
+import type { Answers, Context, Facts, Offer, Question } from './types.ts';
 
 /** Every remedy as it stands for this incident, in display order. */
-export function offerRemedies(facts: Facts, answers: Answers = {}): Offer[] {
-  return recommend(
-    catalogue.map((remedy) => offerOf(remedy, facts, answers)),
-    answers,
+export async function offerRemedies(context: Context, facts: Facts, answers: Answers = {}): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  for (const remedy of catalogue) offers.push(await offerOf(context, facts, remedy, answers));
+  const advised = offers.map((offer) =>
+    !offer.available && offer.risk.dataLoss !== 'none'
+      ? { ...offer, reason: `${offer.reason} ${whatKeepsData(offers)}` }
+      : offer,
   );
+  return recommend(advised, answers);
 }
 
-export function offerOf(remedy: Remedy, facts: Facts, answers: Answers): Offer {
+export function whatKeepsData(offers: readonly Offer[]): string {
+  const ids = offers
+    .filter(({ available, risk }) => available && risk.dataLoss === 'none')
+    .map(({ id }) => id);
+  if (ids.length === 0)
+    return 'No remedy is sure to keep the data: change the commit so that it stays where it is.';
+  return `To keep the data, use ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(ids)}.`;
+}
+
+async function offerOf(context: Context, facts: Facts, remedy: Remedy, answers: Answers): Promise<Offer> {
   const { id, title } = remedy;
   const summary = (facts.moves.byHand && SUMMARIES_BY_HAND[id]) ?? remedy.summary;
+  const unavailable = {
+    id,
+    title,
+    summary,
+    recommended: false,
+    available: false,
+    risk: riskOf(),
+    questions: [],
+  };
   const fit = assess(remedy, facts.blocked, facts);
-  const offer = { id, title, summary, recommended: false };
-  if ('refusal' in fit) {
-    return { ...offer, available: false, reason: fit.refusal, risk: fit.risk ?? riskOf(), questions: [] };
+  if ('refusal' in fit)
+    return {
+      ...unavailable,
+      reason: fit.refusal,
+      ...(fit.deletes && { risk: await riskOfDeleting(context, facts) }),
+    };
+
+  const plan = await planRemedy(context, facts, remedy, fit, answers).catch(obstacleOf);
+  if (typeof plan === 'string') return { ...unavailable, reason: plan };
+  const { risk, trials } = plan;
+  const forecast = worstEntries(trials.map((trial) => trial.forecast));
+  const faults = [...new Set(trials.flatMap(faultsOf).map(({ text }) => text))];
+  if (faults.length > 0) {
+    const reason = [...(risk.dataLoss === 'certain' ? ['This would destroy data.'] : []), ...faults].join(
+      ' ',
+    );
+    return { ...unavailable, reason, risk, forecast };
   }
-  const included = fellows(remedy, facts, answers);
-  const left = facts.alsoBlocked.filter((other) => !included.some(({ blocked }) => blocked === other));
-  if (facts.moves.allOrNothing && fit.usesMove === 'once' && left.length > 0) {
-    const reason = `Nothing is applied while ${names(left)} is refused too, so ${describeRef(facts.blocked.object)} could be deleted and not come back. Fix that first, or choose a remedy that covers both.`;
-    return { ...offer, available: false, reason, risk: fit.risk, questions: [] };
-  }
-  const risk = riskOf(
-    fit.riskWith?.(answers) ?? fit.risk,
-    ...included.map((fellow) => fellow.fit.risk),
-    { warnings: fit.usesMove ? facts.moves.clearTheWay?.warnings : [] },
-    { warnings: left.length > 0 ? [`The sync keeps failing until ${names(left)} has a plan too.`] : [] },
-  );
-  const candidates = fellows(remedy, facts).map(({ blocked }) => blocked);
   const questions = [
     ...(fit.questions ?? []),
-    ...(candidates.length > 0 ? [includeOthers(candidates)] : []),
+    ...(plan.fellows.length > 0 ? [includeOthers(plan.fellows)] : []),
     ...(risk.dataLoss === 'none' ? [] : [confirmName(facts.blocked)]),
   ];
   return {
-    ...offer,
+    ...unavailable,
     available: true,
     reason: fit.reason,
     risk,
+    forecast,
     questions,
     ...(fit.preferred && { preferred: true }),
   };
 }
 
-function names(blocked: readonly Diagnosis[]): string {
-  return blocked.map(({ object }) => describeRef(object)).join(', ');
+async function riskOfDeleting(
+  { owner, cluster, given }: Context,
+  { blocked, render, moves }: Facts,
+): Promise<Risk> {
+  const deletesByHand = [{ object: blocked.object, atOnce: true as const }];
+  return riskOfForecast(await forecastSync(owner, render, { cluster, given, moves, deletesByHand }));
+}
+
+/** One table for several steps: each object with its last effect, and all its harms. */
+function worstEntries(forecasts: Forecast[]): ForecastEntry[] {
+  const byObject = Map.groupBy(
+    forecasts.flatMap(({ entries }) => entries),
+    refKey,
+  );
+  const merged = [...byObject.values()].flatMap((all) =>
+    all.slice(-1).map((last) => ({ ...last, harms: all.flatMap(({ harms }) => harms) })),
+  );
+  return harmFirst(merged);
 }
 
 function includeOthers(others: readonly Diagnosis[]): Question {
   return {
     id: 'includeOthers',
-    prompt: `Fix ${names(others)} in the same way?`,
+    prompt: `Fix ${namesOf(others)} in the same way?`,
     type: 'boolean',
     default: true,
   };

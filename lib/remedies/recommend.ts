@@ -1,4 +1,4 @@
-import { DOWNTIMES } from './risk.ts';
+import { DOWNTIMES } from '#lib/forecast/risk.ts';
 import type { Answers, Offer } from './types.ts';
 
 /** Among remedies that deliver the change with equal downtime, the earlier is the gentler. */
@@ -10,7 +10,6 @@ const DELIVERING = [
   'relabel',
   'rename',
   'recreate-once',
-  'force',
   'pulumi-replace',
   'rebind-volume',
   'skip-drift-check',
@@ -20,9 +19,11 @@ const DELIVERING = [
 export function recommend(offers: readonly Offer[], { intended, cosmetic }: Answers = {}): Offer[] {
   const safe = offers.filter(({ available, risk }) => available && risk.dataLoss === 'none');
   const named = (id: string): Offer[] => safe.filter((offer) => offer.id === id);
-  const delivering = DELIVERING.flatMap(named).toSorted(
+  const guarded = DELIVERING.flatMap(named).toSorted(
     (a, b) => DOWNTIMES.indexOf(a.risk.downtime) - DOWNTIMES.indexOf(b.risk.downtime),
   );
+  // A force flag checks nothing, so it comes after whatever else fits.
+  const delivering = [...guarded, ...named('force')];
   const [best] = [
     ...(cosmetic === true ? named('ignore-field') : []),
     ...(intended === false ? [] : safe.filter(({ preferred }) => preferred)),

@@ -1,35 +1,47 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
+import type { Task } from '#lib/owners/hook-actions.ts';
 import type { Refusal } from '#lib/owners/moves.ts';
-import type { StepSpec } from '#lib/owners/step.ts';
+import type { Gate, StepSpec } from '#lib/owners/step.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import type { Answers, Facts, Question, Risk } from './types.ts';
+import type { Answers, Facts, Question } from './types.ts';
 
-export type Draft = Omit<StepSpec, 'purpose'>;
-
-export interface Runbook {
-  steps: Draft[];
-  cleanUps: Draft[];
+/** A field of `spec` that a step writes into Git only for as long as it runs. */
+export interface Pin {
+  object: ObjectRef;
+  field: string;
+  value: string | number;
 }
 
-/** A remedy that applies to one blocked object. */
+export interface Draft extends Omit<StepSpec, 'purpose' | 'hook'> {
+  /** What the step's hook does for this object. One hook serves the whole step. */
+  tasks?: Task[];
+  pins?: Pin[];
+}
+
+/** Hooks and pins get their clean-ups without being asked. */
+export interface Runbook {
+  steps: Draft[];
+  cleanUps?: Draft[];
+  /** What takes long, and is waited for only once nothing temporary is left. */
+  lastGates?: Gate[];
+  /** What the reviewer should know, beside what the forecast shows. */
+  notes?: string[];
+}
+
+/** A remedy that applies to one blocked object. It says what it does, and the forecast says what that risks. */
 export interface Fit {
   reason: string;
-  risk: Risk;
-  /** Where the risk depends on an answer. */
-  riskWith?: (answers: Answers) => Risk;
-  /** The workloads that must stay stopped until its hook ends, and that another object's hook would start. */
-  keepsStopped?: (answers: Answers) => ObjectRef[];
   preferred?: boolean;
   questions?: Question[];
-  /** Whether the tool must get as far as a hook, a force flag or an ignore rule. */
+  /** Whether the tool must get as far as a force flag or an ignore rule. A hook implies `once`. */
   usesMove?: 'once' | 'for-good';
   /** `answers` has every question's answer. `position` counts the objects before this one in the plan. */
   runbook(answers: Answers, position: number): Runbook;
 }
 
-/** `risk` is what the remedy would have done, where that is the reason. */
-export type Misfit = Refusal & { risk?: Risk };
+/** With `deletes`, the reason is what deleting the object would do, which is forecast and shown. */
+export type Misfit = Refusal & { deletes?: true };
 
 export interface Remedy {
   id: string;

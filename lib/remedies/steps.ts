@@ -1,60 +1,136 @@
-import { Problem } from '#lib/base/errors/problem.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import type { Move } from '#lib/owners/moves.ts';
 import type { StepSpec } from '#lib/owners/step.ts';
-import { checkAnswers, defaultAnswers } from './answers.ts';
-import { assess, fellows } from './assess.ts';
-import { catalogue } from './catalogue.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
+import { Impossible } from '#lib/source/edit/draft.ts';
+import { defaultAnswers } from './answers.ts';
+import type { Fitting } from './assess.ts';
 import { cleanUpsOf } from './clean-up.ts';
-import { offerOf } from './offers.ts';
-import type { Draft, Fit, Runbook } from './remedy.ts';
+import { aimOf, hookOf } from './hook/tasks.ts';
+import { pinNote, unpinning } from './pins.ts';
+import type { Draft, Fit } from './remedy.ts';
+import type { Safeguard } from './safeguards/types.ts';
 import type { Answers, Facts } from './types.ts';
 
-/** The pull requests of one remedy, clean-up included, for the incident's object and its fellows. */
-export function planSteps(facts: Facts, remedyId: string, answers: Answers): StepSpec[] {
-  const remedy = catalogue.find(({ id }) => id === remedyId);
-  if (!remedy) {
-    const ids = catalogue.map(({ id }) => id).join(', ');
-    throw new Problem('invalid', `There is no remedy ${JSON.stringify(remedyId)}. Choose one of ${ids}.`);
+/** The pull requests of one remedy, clean-up included. The answers are for the first object; the others take the defaults. */
+export function stepsOf(
+  facts: Facts,
+  remedy: string,
+  fittings: readonly Fitting[],
+  answers: Answers,
+  safeguards: readonly Safeguard[][] = [],
+): { steps: StepSpec[]; notes: string[] } {
+  const runbooks = fittings.map(({ fit }, position) =>
+    fit.runbook({ ...defaultAnswers(fit.questions), ...(position === 0 && answers) }, position),
+  );
+  const fixes = sideBySide(runbooks.map(({ steps }) => steps)).map((draft, index) =>
+    (safeguards[index] ?? []).reduce(withSafeguard, draft),
+  );
+  const notes = runbooks.flatMap((runbook) => runbook.notes ?? []);
+
+  /** Gives each draft its hook, and the clean-ups that take those out again. */
+  function hooked(drafts: Draft[]): { steps: Draft[]; cleanUps: Draft[][] } {
+    const cleanUps: Draft[][] = [];
+    const steps = drafts.map(({ tasks = [], pins = [], ...draft }) => {
+      const changes = [
+        ...draft.changes,
+        ...pins.flatMap(({ object, field, value }) => setFields(object, [{ path: ['spec', field], value }])),
+      ];
+      if (tasks.length === 0) return { ...draft, changes };
+      const hook = hookOf(remedy, tasks, facts.hook.namespace);
+      const move = facts.moves.runFirst(hook.name, [], aimOf(hook, facts.render.objects));
+      if ('refusal' in move) throw new Impossible(move.refusal);
+      notes.push(...move.warnings);
+      cleanUps.push(
+        cleanUpsOf(
+          move,
+          `the one-time hook for ${describeRef(tasks.at(-1)?.object ?? facts.blocked.object)}`,
+        ),
+      );
+      return { ...draft, changes, hook };
+    });
+    return { steps, cleanUps };
   }
-  const fit = assess(remedy, facts.blocked, facts);
-  if ('refusal' in fit)
-    throw new Problem('conflict', `The remedy ${remedyId} is not available. ${fit.refusal}`);
-  const complete = checkAnswers(offerOf(remedy, facts, answers), answers);
-  const others = fellows(remedy, facts, complete);
-  const together = combine([
-    fit.runbook(complete, 0),
-    ...others.map((other, index) => other.fit.runbook(defaultAnswers(other.fit.questions), index + 1)),
+
+  const fixing = hooked(fixes);
+  const pins = fixes.flatMap((draft) => draft.pins ?? []);
+  const unpin = unpinning(pins, facts);
+  const unpinned = hooked(unpin ? [unpin] : []);
+  notes.push(...pins.map((pin) => pinNote(pin, unpin !== null)));
+  const cleanUps = sideBySide([
+    ...fixing.cleanUps,
+    ...runbooks.map((runbook) => runbook.cleanUps ?? []),
+    [...unpinned.steps, ...unpinned.cleanUps.flat()],
   ]);
-  const { steps, cleanUps } = withWayCleared(together, fit, facts.moves.clearTheWay);
-  const leavesBlocked = facts.alsoBlocked
-    .filter((other) => !others.some(({ blocked }) => blocked === other))
-    .map(({ object }) => object);
-  const outlook = leavesBlocked.length > 0 ? ({ leavesBlocked, waitsFor: 'gates' } as const) : {};
-  return [
-    ...steps.map((draft): StepSpec => ({ ...draft, ...outlook, purpose: 'fix' })),
-    ...cleanUps.map((draft): StepSpec => ({ ...draft, ...outlook, purpose: 'clean-up' })),
+
+  const usesMove = fittings[0]?.fit.usesMove ?? (fixing.cleanUps.length > 0 ? 'once' : undefined);
+  const way = usesMove && facts.moves.clearTheWay;
+  const left = facts.alsoBlocked.filter((other) => !fittings.some(({ blocked }) => blocked === other));
+  const outlook =
+    left.length > 0 ? ({ leavesBlocked: left.map(({ object }) => object), waitsFor: 'gates' } as const) : {};
+  const steps = [
+    ...fixing.steps.map((draft, index): StepSpec => ({
+      ...(way && index === 0 ? cleared(draft, way, usesMove) : draft),
+      ...outlook,
+      purpose: 'fix',
+    })),
+    ...[
+      ...cleanUps,
+      ...(way && usesMove === 'once' ? cleanUpsOf(way, 'the temporary setting of the owner') : []),
+    ].map((draft): StepSpec => ({ ...draft, ...outlook, purpose: 'clean-up' })),
   ];
+  const lastGates = runbooks.flatMap((runbook) => runbook.lastGates ?? []);
+  return {
+    steps: steps.map((step, index) =>
+      index === steps.length - 1 ? { ...step, gates: [...step.gates, ...lastGates] } : step,
+    ),
+    notes: [
+      ...safeguards.flat().map(({ note }) => note),
+      ...notes,
+      ...(way ? way.warnings : []),
+      ...(left.length > 0 ? [`The sync keeps failing until ${namesOf(left)} has a plan too.`] : []),
+    ],
+  };
 }
 
-function combine(runbooks: readonly Runbook[]): Runbook {
+export function namesOf(blocked: readonly Diagnosis[]): string {
+  return blocked.map(({ object }) => describeRef(object)).join(', ');
+}
+
+function withSafeguard(
+  draft: Draft,
+  { note, changes = [], tasks = [], reshapes = [], gates = [] }: Safeguard,
+): Draft {
   return {
-    steps: sideBySide(runbooks.map(({ steps }) => steps)),
-    cleanUps: sideBySide(runbooks.map(({ cleanUps }) => cleanUps)),
+    ...draft,
+    description: `${draft.description}\n\n${note}`,
+    changes: [...draft.changes, ...changes],
+    tasks: [...tasks, ...(draft.tasks ?? [])],
+    reshapes: [...(draft.reshapes ?? []), ...reshapes],
+    gates: [...draft.gates, ...gates],
   };
 }
 
 /** Every object's first step becomes one pull request, then every second step, and so on. */
-function sideBySide(sequences: readonly Draft[][]): Draft[] {
+function sideBySide(
+  sequences: readonly (Draft & Pick<StepSpec, 'hook'>)[][],
+): (Draft & Pick<StepSpec, 'hook'>)[] {
   const length = Math.max(...sequences.map((drafts) => drafts.length));
   return Array.from({ length }, (_, index) => {
     const drafts = sequences.flatMap((sequence) => sequence[index] ?? []);
     const more = drafts.length > 1 ? `, and ${drafts.length - 1} more` : '';
+    const byHand = drafts.flatMap(({ deletesByHand }) => deletesByHand ?? []);
     return {
       title: `${drafts[0]?.title}${more}`,
       description: drafts.map(({ description }) => description).join('\n\n'),
       undo: [...new Set(drafts.map(({ undo }) => undo))].join('\n\n'),
       changes: drafts.flatMap(({ changes }) => changes),
       paste: drafts.flatMap(({ paste }) => paste ?? []).join('\n') || undefined,
+      ...(byHand.length > 0 && { deletesByHand: byHand }),
+      ...(drafts.some(({ tasks }) => tasks) && { tasks: drafts.flatMap(({ tasks }) => tasks ?? []) }),
+      ...(drafts.some(({ pins }) => pins) && { pins: drafts.flatMap(({ pins }) => pins ?? []) }),
+      hook: drafts.find(({ hook }) => hook)?.hook,
       passages: drafts.flatMap(({ passages }) => passages),
       gates: drafts.flatMap(({ gates }) => gates),
       reshapes: drafts.flatMap(({ reshapes }) => reshapes ?? []),
@@ -63,14 +139,11 @@ function sideBySide(sequences: readonly Draft[][]): Draft[] {
   });
 }
 
-function withWayCleared({ steps, cleanUps }: Runbook, { usesMove }: Fit, way: Move | undefined): Runbook {
-  const [first, ...later] = steps;
-  if (!way || !usesMove || !first) return { steps, cleanUps };
-  const cleared = { ...first, changes: [...first.changes, ...way.changes] };
-  if (usesMove === 'for-good') return { steps: [cleared, ...later], cleanUps };
+function cleared(draft: Draft, way: Move, usesMove: Fit['usesMove']): Draft {
   // The owner goes on failing until it notices its new setting, which is no failure of the step.
   return {
-    steps: [{ ...cleared, waitsFor: 'gates' }, ...later],
-    cleanUps: [...cleanUps, ...cleanUpsOf(way, 'the temporary setting of the owner')],
+    ...draft,
+    changes: [...draft.changes, ...way.changes],
+    ...(usesMove === 'once' && { waitsFor: 'gates' }),
   };
 }

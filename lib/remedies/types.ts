@@ -1,18 +1,14 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
-import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
+import type { KubeObject } from '#lib/base/kube/object.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import type { Risk } from '#lib/forecast/risk.ts';
+import type { ForecastEntry } from '#lib/forecast/types.ts';
 import type { Moves } from '#lib/owners/moves.ts';
 import type { ProofCheck } from '#lib/owners/step.ts';
-
-export interface Risk {
-  downtime: 'none' | 'brief' | 'extended';
-  dataLoss: 'none' | 'possible' | 'certain';
-  addressChange: boolean;
-  /** Everything that goes, object by object. */
-  deletes: ObjectRef[];
-  warnings: string[];
-}
+import type { LiveOwner } from '#lib/owners/types.ts';
+import type { Render, Workspace } from '#lib/source/workspace/types.ts';
 
 export type Answer = string | boolean;
 export type Answers = Record<string, Answer>;
@@ -42,6 +38,8 @@ export interface Offer {
   /** Set where the change is no mistake to take back, but the tool's fault, which this mends. */
   preferred?: boolean;
   risk: Risk;
+  /** What the syncs of its steps would do. Absent where it does not apply at all. */
+  forecast?: ForecastEntry[];
   questions: Question[];
 }
 
@@ -53,17 +51,23 @@ export interface Proof {
 /** Live objects around the blocked ones. A list is null when Thaw may not read it. */
 export interface Surroundings {
   claims: KubeObject[] | null;
-  volumes: KubeObject[] | null;
+  volumes: KubeObject[];
   classes: KubeObject[] | null;
   pods: KubeObject[] | null;
   /** What runs those pods. */
   workloads: KubeObject[] | null;
-  /** The Ingresses and CronJobs that could name a blocked ConfigMap, Secret or class. */
-  referrers: KubeObject[] | null;
-  /** By `refKey`: what a blocked Namespace or CustomResourceDefinition holds. */
-  contents: Record<string, ObjectRef[]>;
-  /** By `refKey`: each blocked object's resource, as RBAC names it. */
-  plurals: Record<string, string>;
+}
+
+/** Where a step is tried out. */
+export interface Context {
+  owner: LiveOwner;
+  /** Unedited. */
+  workspace: Workspace;
+  /** The owner's destination, which remembers its answers. */
+  cluster: Cluster | null;
+  hook: HookSettings;
+  /** Answers that stand in for dry-runs, where there is no manifest to send. */
+  given?: Diagnosis[] | undefined;
 }
 
 export interface Facts {
@@ -73,15 +77,15 @@ export interface Facts {
   alsoBlocked: Diagnosis[];
   /** Values that the user wants in `blocked` and that Git does not hold yet. */
   wanted: Assignment[];
-  rendered: KubeObject[];
+  render: Render;
   /** Set where there is no render: why not, and the fields that the message names. */
-  unseen?: { reason: string; named: string[] };
+  unseen?: { reason: string; named: string[] } | undefined;
   moves: Moves;
   surroundings: Surroundings;
   /** `namespace` is where a hook for a cluster-scoped object runs. */
   hook: HookSettings & { namespace: string };
   /** By `trialKey`: the render after a remedy's probe. */
   probed: Record<string, KubeObject[]>;
-  /** By `trialKey`: why the source cannot take a remedy's edits. */
+  /** By `trialKey`: why the source cannot take a remedy's probe. */
   obstacles: Record<string, string>;
 }

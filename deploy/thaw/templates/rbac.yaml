@@ -12,7 +12,7 @@
 {{- end }}
 {{- $verbs := list "get" "list" "watch" }}
 {{- if .Values.dryRun }}
-{{- $verbs = concat $verbs (list "create" "patch") }}
+{{- $verbs = concat $verbs (list "create" "patch" "update") }}
 {{- end }}
 apiVersion: v1
 kind: ServiceAccount

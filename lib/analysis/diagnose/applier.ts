@@ -29,6 +29,7 @@ export function detectApplier(live: KubeObject): ApplyMode {
 
 /** Decides a mode that depends on how its manager applied the object before. */
 export function settledMode(mode: ApplyMode, live: KubeObject): ApplyMode {
+  if (mode.putsIf?.(live)) return { ...mode, type: 'client-side', put: true };
   if (mode.type === 'server-side' || !mode.unlessServerSideBefore) return mode;
   const { manager } = mode;
   const hasApplied = managedFields(live).some(

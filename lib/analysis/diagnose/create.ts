@@ -13,7 +13,9 @@ export async function judgeCreate(
   alongside: readonly KubeObject[],
 ): Promise<Answer> {
   const fresh = setAt(desired, ['metadata', 'resourceVersion'], undefined);
-  const refusal = refusalOf(await cluster.dryRunCreate(fresh, mode));
+  const create = await cluster.dryRunCreate(fresh, mode);
+  if (create.accepted) return { verdict: 'accepted', validAsNew: true, result: create.object };
+  const refusal = refusalOf(create);
   if (!refusal) return { verdict: 'accepted', validAsNew: true };
   const awaited = awaitedBy(refusal, alongside);
   if (!awaited) return notJudged(refusal) ?? invalid(refusal);

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Finding } from '#lib/analysis/classify/types.ts';
-import { Problem } from '#lib/base/errors/problem.ts';
+import { mayPass, Problem } from '#lib/base/errors/problem.ts';
 import { type KubeObject, type ObjectRef, refOf, versionOf } from '#lib/base/kube/object.ts';
 import { getAt, setAt } from '#lib/base/kube/path.ts';
 import { secretValuesOf, withoutValues } from '#lib/base/redact/known.ts';
@@ -29,7 +29,7 @@ export interface DiagnoseOptions {
 }
 
 const CONCURRENT_OBJECTS = 8;
-const UNDECIDED: Required<Answer> = {
+const UNDECIDED: Required<Omit<Answer, 'result' | 'outage'>> = {
   verdict: 'unknown',
   basis: 'dry-run',
   judged: true,
@@ -79,6 +79,7 @@ export async function diagnose(
     }
     const placed = setAt(desired, ['metadata', 'namespace'], object.namespace ?? undefined);
     live = await cluster.get(object, version);
+    if (mode?.neverApplies) return { verdict: 'accepted' };
     if (!live) return judgeCreate(cluster, placed, mode, alongside);
     const applier = mode ? settledMode(mode, live) : detectApplier(live);
     const sent = applier.sends ? applier.sends(placed, live) : placed;
@@ -98,7 +99,7 @@ export async function diagnose(
     }
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    answer = { judged: false, message: error.message };
+    answer = { judged: false, message: error.message, ...(mayPass(error) && { outage: true }) };
   }
   // A webhook can quote a Secret in words that no pattern knows.
   answer.message &&= withoutValues(answer.message, secretValuesOf(live ? [live, desired] : [desired]));
@@ -112,7 +113,7 @@ async function judgeUpdate(
 ): Promise<Answer> {
   const { cluster, live, mode } = partial;
   const update = await cluster.dryRunUpdate(desired, live, mode);
-  if (update.accepted) return { verdict: 'accepted' };
+  if (update.accepted) return { verdict: 'accepted', result: update.object };
 
   const { refusal } = update;
   const subject = { ...partial, schema: await schemaOf(cluster, desired) };

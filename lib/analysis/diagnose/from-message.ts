@@ -1,7 +1,7 @@
 import { classify } from '#lib/analysis/classify/classify.ts';
 import { type Assignment, type Field, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { type KubeObject, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
+import { type KubeObject, namedOnly, type ObjectRef, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, parsePath, setAt } from '#lib/base/kube/path.ts';
 import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';
 import type { Named } from '#lib/clients/cluster/search.ts';
@@ -21,7 +21,7 @@ export function diagnoseMessage(reported: Reported, live: KubeObject | null): Di
   const { message, reportedFields } = reported;
   const object = live ? refOf(live) : guessRef(reported);
   const quoted = reportedFields.map((field) => quotedValue(message, field)).filter((value) => value !== null);
-  const desired = quoted.reduce((so, { path, value }) => setAt(so, path, value), live ?? outlineOf(object));
+  const desired = quoted.reduce((so, { path, value }) => setAt(so, path, value), live ?? namedOnly(object));
   const fields = live
     ? listChanges({ live, desired, applied: live }, NO_SCHEMA).map(fieldOf)
     : quoted.map(blind);
@@ -51,14 +51,6 @@ function blind({ path, value }: Required<Assignment>): Field {
 function guessRef({ group, kind, namespace, name }: Named): ObjectRef {
   const known = Object.keys(KNOWN_FIELDS).find((type) => type.endsWith(`/${kind}`));
   return { group: group ?? known?.split('/')[0] ?? '', kind, namespace, name };
-}
-
-function outlineOf({ group, kind, namespace, name }: ObjectRef): KubeObject {
-  return {
-    apiVersion: group ? `${group}/v1` : 'v1',
-    kind,
-    metadata: { name, ...(namespace && { namespace }) },
-  };
 }
 
 /** What the cluster says today to those fields alone; null when that tells nothing. */

@@ -25,8 +25,11 @@ export function whyNotJudged({ code, message }: Refusal): string | null {
 }
 
 export function notJudged(refusal: Refusal): Answer | null {
+  const { code, message } = refusal;
   const next = whyNotJudged(refusal);
-  return next === null ? null : { judged: false, message: `${refusal.message}. ${next}`, code: refusal.code };
+  if (next === null) return null;
+  const isOutage = code === 401 || code === 429 || code >= 500;
+  return { judged: false, message: `${message}. ${next}`, code, ...(isOutage && { outage: true }) };
 }
 
 /** The request failed before validation: it cannot be decoded, is too large or holds a stale version. */
@@ -73,12 +76,12 @@ function keyOf({ field, message }: Refusal['causes'][number]): string {
 }
 
 /** Whether a dry-run create under the live object's name shows that the object is valid; null if it says nothing. */
-export function passesAsNew(create: DryRun, update: Refusal): boolean | null {
+export function passesAsNew(create: DryRun, update?: Refusal): boolean | null {
   if (create.accepted) return true;
   const { refusal } = create;
   // A webhook may give this reason too, for a duplicate of its own.
   if (refusal.reason === 'AlreadyExists' && !fromAdmission(refusal)) return true;
   if (whyNotJudged(refusal)) return null;
   if (fromValidation(refusal)) return /already allocated|range is full/.test(refusal.message) ? null : false;
-  return failedEarly(refusal) || complaintsBeyond(update, refusal).length === 0 ? false : null;
+  return failedEarly(refusal) || (update && complaintsBeyond(update, refusal).length === 0) ? false : null;
 }

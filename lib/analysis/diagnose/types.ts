@@ -32,6 +32,10 @@ export interface Diagnosis {
   code: number | null;
   /** Whether the object would pass as a new one; null when the create says nothing. */
   validAsNew: boolean | null;
+  /** The object as the server would store it, where it accepted a dry-run. */
+  result?: KubeObject;
+  /** Set where there is no verdict because something did not answer, so that asking again may give one. */
+  outage?: true;
 }
 
 /** The part of a diagnosis that asking the cluster decides. */

@@ -76,3 +76,30 @@ export function typeName({ group, kind }: ObjectType): string {
 export function isType(type: ObjectType, ...names: string[]): boolean {
   return names.includes(typeName(type));
 }
+
+export function objectKey(object: KubeObject): string {
+  return refKey(refOf(object));
+}
+
+export function describeObject(object: KubeObject): string {
+  return describeRef(refOf(object));
+}
+
+export function hasType(object: KubeObject, ...names: string[]): boolean {
+  return isType(refOf(object), ...names);
+}
+
+/** Reads what `typeName` spells. */
+export function parseTypeName(name: string): ObjectType {
+  const [kind = '', ...group] = name.split('.');
+  return { group: group.join('.'), kind };
+}
+
+/** An object of which only the name is known. */
+export function namedOnly({ group, kind, namespace, name }: ObjectRef): KubeObject {
+  return {
+    apiVersion: group ? `${group}/v1` : 'v1',
+    kind,
+    metadata: { name, ...(namespace && { namespace }) },
+  };
+}

@@ -1,7 +1,8 @@
 import type { JsonObject } from './json.ts';
 import { isType, type KubeObject, type ObjectRef, refOf } from './object.ts';
 import { getAt, type Path } from './path.ts';
-import { listAt, mapAt, textAt } from './read.ts';
+import { listAt, mapAt, numberAt, textAt } from './read.ts';
+import { CLAIM } from './volumes.ts';
 
 export const SELECTOR: Path = ['spec', 'selector'];
 export const POD_LABELS: Path = ['spec', 'template', 'metadata', 'labels'];
@@ -9,7 +10,7 @@ export const POD_LABELS: Path = ['spec', 'template', 'metadata', 'labels'];
 /** The controllers that keep pods running and adopt those that match. */
 export const CONTROLLERS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'];
 
-function podSpecPath(object: KubeObject): Path {
+export function podSpecPath(object: KubeObject): Path {
   if (isType(refOf(object), 'Pod')) return ['spec'];
   const job = isType(refOf(object), 'CronJob.batch') ? ['spec', 'jobTemplate'] : [];
   return [...job, 'spec', 'template', 'spec'];
@@ -24,9 +25,13 @@ export function hasLabels(labels: JsonObject, required: JsonObject): boolean {
 }
 
 export function selects(workload: KubeObject, labels: JsonObject): boolean {
+  return matchesSelector(mapAt(workload, ...SELECTOR), labels);
+}
+
+export function matchesSelector(selector: JsonObject, labels: JsonObject): boolean {
   return (
-    hasLabels(labels, mapAt(workload, ...SELECTOR, 'matchLabels')) &&
-    listAt(workload, ...SELECTOR, 'matchExpressions').every((expression) => {
+    hasLabels(labels, mapAt(selector, 'matchLabels')) &&
+    listAt(selector, 'matchExpressions').every((expression) => {
       const value = labels[textAt(expression, 'key') ?? ''];
       const operator = textAt(expression, 'operator');
       const found = operator?.endsWith('In')
@@ -34,6 +39,25 @@ export function selects(workload: KubeObject, labels: JsonObject): boolean {
         : value !== undefined;
       return found === (operator === 'In' || operator === 'Exists');
     })
+  );
+}
+
+export function podSpecOf(object: KubeObject): JsonObject {
+  return mapAt(object, ...podSpecPath(object));
+}
+
+export function replicasOf(workload: KubeObject): number {
+  return numberAt(workload, 'spec', 'replicas') ?? 1;
+}
+
+/** The claims that its pods name, by the name of the pod's volume. */
+export function mountedClaims(object: KubeObject): Map<string, ObjectRef> {
+  const { namespace } = refOf(object);
+  return new Map(
+    listAt(podSpecOf(object), 'volumes').flatMap((volume) => {
+      const name = textAt(volume, 'persistentVolumeClaim', 'claimName');
+      return name ? [[textAt(volume, 'name') ?? '', { ...CLAIM, namespace, name }]] : [];
+    }),
   );
 }
 
@@ -74,7 +98,7 @@ export function claimsOfSet(
 
 export function isOwnedBy(object: KubeObject, owner: KubeObject): boolean {
   return listAt(object, 'metadata', 'ownerReferences').some(
-    (reference) => textAt(reference, 'uid') === owner.metadata.uid,
+    (reference) => owner.metadata.uid && textAt(reference, 'uid') === owner.metadata.uid,
   );
 }
 
@@ -94,4 +118,8 @@ export function strayPods(
   return podsOf(live, pods).filter(
     ({ metadata }) => !metadata.deletionTimestamp && !selects(successor, metadata.labels ?? {}),
   );
+}
+
+export function deletesClaims(set: KubeObject, when: 'whenDeleted' | 'whenScaled'): boolean {
+  return textAt(set, 'spec', 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
 }

@@ -11,6 +11,10 @@ export function patchedByHelm(live: KubeObject): boolean {
 
 /** What this applier sent last time, and so what it would remove; null if it has left no record. */
 export function appliedBy(mode: ApplyMode, live: KubeObject): JsonObject | null {
+  if (mode.type === 'client-side' && mode.put) {
+    const { labels, annotations } = live.metadata;
+    return { ...live, metadata: { labels, annotations }, status: undefined };
+  }
   if (mode.type === 'client-side' && mode.record) return lastApplied(live, mode.record) ?? lastApplied(live);
   if (mode.type === 'client-side' && !patchedByHelm(live)) return lastApplied(live);
   const operation = mode.type === 'server-side' ? 'Apply' : 'Update';

@@ -27,6 +27,14 @@ export function connect(
   const schema: Cluster['schema'] = async (type, version) => schemaOf(await resource(type, version));
   const namespace = config.getContextObject(config.getCurrentContext())?.namespace?.trim() || 'default';
 
+  const get: Cluster['get'] = async (ref, version) => {
+    const path = resourcePath(await resource(ref, version), ref.namespace ?? namespace, ref.name);
+    const answer = await connection.send({ path });
+    if (answer.ok) return parseBody(connection, kubeObjectSchema, answer.body);
+    if (answer.refusal.code === 404) return null;
+    throw problemOf(answer.refusal, name, `read ${describeRef(ref)}`);
+  };
+
   return {
     name,
     server: config.getCurrentCluster()?.server ?? '',
@@ -37,7 +45,7 @@ export function connect(
     resource,
     resources,
     schema,
-    ...createDryRuns(connection, { resource, schema, namespace }),
+    ...createDryRuns(connection, { resource, schema, namespace, get }),
 
     async version() {
       // No webhook can delay this answer, so it is a quick way to learn that nobody is there.
@@ -45,13 +53,7 @@ export function connect(
       return (await read(connection, 'read the version', request, versionSchema)).gitVersion;
     },
 
-    async get(ref, version) {
-      const path = resourcePath(await resource(ref, version), ref.namespace ?? namespace, ref.name);
-      const answer = await connection.send({ path });
-      if (answer.ok) return parseBody(connection, kubeObjectSchema, answer.body);
-      if (answer.refusal.code === 404) return null;
-      throw problemOf(answer.refusal, name, `read ${describeRef(ref)}`);
-    },
+    get,
 
     async list(type, options = {}) {
       const all = await Array.fromAsync(pages(connection, await resource(type), options));

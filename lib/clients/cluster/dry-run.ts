@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isJsonObject } from '#lib/base/kube/json.ts';
 import { withLastApplied } from '#lib/base/kube/last-applied.ts';
 import { type KubeObject, refOf, versionOf } from '#lib/base/kube/object.ts';
+import { setAt } from '#lib/base/kube/path.ts';
 import { appliedBy, patchedByHelm } from './applied.ts';
 import { resourcePath } from './discovery.ts';
 import { type Connection, parseBody } from './read.ts';
@@ -18,10 +19,14 @@ const resultSchema = z.custom<KubeObject>(isJsonObject);
 
 export function createDryRuns(
   connection: Connection,
-  { resource, schema, namespace }: Pick<Cluster, 'resource' | 'schema' | 'namespace'>,
+  { resource, schema, namespace, get }: Pick<Cluster, 'resource' | 'schema' | 'namespace' | 'get'>,
 ): Pick<Cluster, 'dryRunUpdate' | 'dryRunCreate' | 'dryRunPatch'> {
   const resourceOf = (object: KubeObject): Promise<ApiResource> =>
     resource(refOf(object), versionOf(object.apiVersion));
+
+  // A controller may have written the status since the object was read.
+  const newestVersion = async (live: KubeObject): Promise<string | undefined> =>
+    ((await get(refOf(live))) ?? live).metadata.resourceVersion;
 
   async function ask(request: Request): Promise<DryRun> {
     const answer = await connection.send(request);
@@ -37,6 +42,11 @@ export function createDryRuns(
       if (mode.type === 'server-side') {
         const write = { method: 'PATCH', contentType: APPLY_PATCH, body: desired } as const;
         return ask({ path, query: { ...queryOf(mode), force: 'true' }, write });
+      }
+      if (mode.put) {
+        const body = setAt(desired, ['metadata', 'resourceVersion'], await newestVersion(live));
+        const write = { method: 'PUT', contentType: 'application/json', body } as const;
+        return ask({ path, query: queryOf(mode), write });
       }
       const root = await schema(api, api.version);
       const sent = patchedByHelm(live) ? desired : withLastApplied(desired);

@@ -17,7 +17,7 @@ const CONCURRENT_REQUESTS = 32;
 export interface Request {
   path: string;
   query?: Record<string, string | undefined>;
-  write?: { method: 'POST' | 'PATCH'; contentType: string; body: Json };
+  write?: { method: 'POST' | 'PATCH' | 'PUT'; contentType: string; body: Json };
   signal?: AbortSignal;
   silenceMs?: number;
   /** Lists skip the rate limit, so that a burst of dry-runs never delays noticing a failure. */

@@ -90,6 +90,10 @@ export type ApplyMode = {
   manager: string;
   /** What really goes out, given the live object; null where the tool leaves that alone. */
   sends?: (desired: KubeObject, live: KubeObject) => KubeObject | null;
+  /** Set where the tool does not even create the object. */
+  neverApplies?: true;
+  /** Whether the live object has the tool send a PUT after all. */
+  putsIf?: (live: KubeObject) => boolean;
 } & (
   | { type: 'server-side' }
   | {
@@ -100,6 +104,8 @@ export type ApplyMode = {
       record?: string;
       /** For a tool that keeps to server-side apply for an object that it has applied that way. */
       unlessServerSideBefore?: boolean;
+      /** The whole object replaces the live one, so a field that Git leaves out is removed, whoever wrote it. */
+      put?: boolean;
     }
 );
 

@@ -6,16 +6,17 @@ import type { PostProcess, ReadTree, Recipe, RoleRule, Source } from '#lib/sourc
 import type { WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { capabilitiesFor } from '../capabilities.ts';
 import type { LiveOwner } from '../types.ts';
-import { installationOf, INSTANCE_LABEL, type Installation } from './installation.ts';
+import { type Installation, installationOf, INSTANCE_LABEL } from './installation.ts';
 import { effectiveSource, type EffectiveSource } from './recipe/effective-source.ts';
 import { helmSource } from './recipe/helm.ts';
 import { kustomizeOptions } from './recipe/kustomize.ts';
-import { declaredSources, directoryAdder, gitLocationOf, type DeclaredSource } from './recipe/sources.ts';
+import { type DeclaredSource, declaredSources, directoryAdder, gitLocationOf } from './recipe/sources.ts';
+import { HOOK } from './waves.ts';
 
-const HOOK = 'argocd.argoproj.io/hook';
 const HELM_HOOK = 'helm.sh/hook';
 const ROLES: RoleRule[] = [
-  { annotation: HOOK, value: 'Skip', role: 'skipped' },
+  // Never applied, which `applyMode` says, and yet not pruned.
+  { annotation: HOOK, value: 'Skip', role: 'applied' },
   { annotation: HOOK, value: null, role: 'hook' },
   { annotation: HELM_HOOK, value: 'crd-install', role: 'applied' },
   ...['pre', 'post'].flatMap((when) =>

@@ -1,4 +1,3 @@
-import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { listAt, mapAt } from '#lib/base/kube/read.ts';
 
@@ -22,8 +21,10 @@ export function prunesAutomatically(app: KubeObject): boolean {
   return prune === true && enabled !== false;
 }
 
-export function prunes(app: KubeObject, { live }: Diagnosis): boolean {
+export function prunes(app: KubeObject, live: KubeObject): boolean {
   const options = [...appOptions(app), ...optionsOf(live)];
   const held = options.includes('Prune=false') || options.includes('Prune=confirm');
   return prunesAutomatically(app) && !held;
 }
+
+export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';

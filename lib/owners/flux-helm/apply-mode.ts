@@ -13,8 +13,13 @@ export function applyMode(owner: KubeObject): ApplyMode {
       isDriftChecked(owner, desired, live) ? desired : null;
     return { type: 'server-side', manager: MANAGER, sends };
   }
-  const { serverSideApply } = specOf(owner).upgrade;
+  const { serverSideApply, force } = specOf(owner).upgrade;
   if (serverSideApply === 'enabled') return { type: 'server-side', manager: MANAGER };
   // By default an upgrade applies as the last release did, which only the live object shows.
-  return { type: 'client-side', manager: MANAGER, unlessServerSideBefore: serverSideApply !== 'disabled' };
+  return {
+    type: 'client-side',
+    manager: MANAGER,
+    unlessServerSideBefore: serverSideApply !== 'disabled',
+    put: force,
+  };
 }

@@ -1,5 +1,5 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type KubeObject } from '#lib/base/kube/object.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
 import type { Explanation, Move, Moves, Refusal } from '../moves.ts';
 import { APP_LABEL, ASSOCIATION_LABEL, UPDATE_STRATEGY } from './labels.ts';
@@ -11,8 +11,25 @@ export const kappMoves: Omit<Moves, 'review' | 'byHand'> = {
   appliedWith: 'kapp',
   explain,
   force,
-  // kapp deletes only what carries its label.
-  prunes: ({ live }) => live?.metadata.labels?.[APP_LABEL] !== undefined,
+  forces(desired, _live, refused) {
+    const strategy = desired.metadata.annotations?.[UPDATE_STRATEGY];
+    const acts =
+      strategy === 'always-replace' || (strategy === REPLACE && refused && (refused.code ?? 422) === 422);
+    return acts ? { setting: `${UPDATE_STRATEGY}: ${strategy}` } : null;
+  },
+  sync: {
+    inventory(applied) {
+      const [app] = applied.flatMap(({ metadata }) => metadata.labels?.[APP_LABEL] ?? []);
+      // What a workload makes inherits the label, but not this annotation.
+      const has = ({ metadata }: KubeObject): boolean =>
+        Boolean(metadata.annotations?.['kapp.k14s.io/identity']);
+      return { objects: [], ...(app && { labelled: { selector: `${APP_LABEL}=${app}`, has } }) };
+    },
+    // kapp deletes and applies side by side.
+    stages: (tasks) => tasks.map(() => 0),
+    prunes: ({ metadata: { labels, annotations } }) =>
+      labels?.[APP_LABEL] !== undefined && annotations?.['kapp.k14s.io/delete-strategy'] !== 'orphan',
+  },
   ignore: () => ({
     refusal: 'Thaw writes no kapp Config. A rebase rule with `sources: [existing]` keeps a live value.',
   }),

@@ -1,6 +1,8 @@
+import { helmSyncRules } from '../helm-sync.ts';
 import { kappMoves } from '../kapp/moves.ts';
 import type { Moves, Proposal } from '../moves.ts';
 import type { ProofCheck } from '../step.ts';
+import type { SyncRules } from '../sync-rules.ts';
 import type { LiveOwner } from '../types.ts';
 import { definitionOf } from './definition.ts';
 
@@ -18,12 +20,7 @@ export async function moves({ object }: LiveOwner): Promise<Moves> {
     appliedWith,
     byHand: ownsObjects ? { ...byHand, whyNotDelete } : byHand,
     explain: () => ({ notes: appliedWith === 'pulumi-chart' ? [CHART_RUNS_NO_HOOKS] : [], addedByTool: [] }),
-    // kubectl leaves behind what has left the manifests. Helm and Pulumi delete it.
-    prunes: ({ live }) => {
-      const { 'meta.helm.sh/release-name': release, 'helm.sh/resource-policy': policy } =
-        live?.metadata.annotations ?? {};
-      return ownsObjects || (release !== undefined && policy !== 'keep');
-    },
+    sync: syncRules(ownsObjects),
     force: () => ({
       refusal:
         "A pipeline has no flag for one object: kubectl's --force covers all of them, and Helm's meets the same refusal.",
@@ -55,3 +52,13 @@ function review({ edits }: Proposal): ProofCheck[] {
 
 export const CHART_RUNS_NO_HOOKS =
   "Pulumi's helm.v3.Chart does not run a chart's hooks, as helm.v3.Release and Helm do. A chart that has Helm recreate an object by marking it as a hook gets that object updated in place instead.";
+
+/** kubectl leaves behind what has left the manifests. Helm and Pulumi delete it. */
+function syncRules(ownsObjects: boolean): SyncRules {
+  const helm = helmSyncRules([], 'app.kubernetes.io/managed-by=Helm');
+  return {
+    ...helm,
+    prunes: (live) =>
+      ownsObjects || (Boolean(live.metadata.annotations?.['meta.helm.sh/release-name']) && helm.prunes(live)),
+  };
+}

@@ -8,12 +8,8 @@ import { redactFields } from '#lib/base/redact/fields.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
 import { comment } from '#lib/source/edit/fragment.ts';
 import { putWanted, whyGitCannotRevert } from '../blocked.ts';
-import { assessRecreation, claimTemplateRisk, invalidAsNew } from '../hazards/recreation.ts';
-import { replicaPin, replicaRisk, unseenReplicaRisk } from '../hazards/replicas.ts';
-import { adoptionRisk } from '../hazards/roll-out.ts';
-import { lateBindingRisk } from '../hazards/storage.ts';
+import { invalidAsNew, pinsForClaims, replicaPins, whyNotRecreate, workloadNotes } from '../recreation.ts';
 import type { Draft, Fit, Misfit, Runbook } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 import type { Facts } from '../types.ts';
 
 /** Their own edits are a few fields, which need no render and can be pasted as they are. */
@@ -41,8 +37,8 @@ export function culpritsOf({ fields }: Diagnosis, named: string[] = []): string[
   return fields.length > 0 ? fields.map(({ path }) => path) : named;
 }
 
-export function oneStep(step: Omit<Draft, 'passages' | 'gates'>): Runbook {
-  return { steps: [{ ...step, passages: [], gates: [] }], cleanUps: [] };
+export function oneStep(step: Omit<Draft, 'passages' | 'gates'>, notes: string[] = []): Runbook {
+  return { steps: [{ ...step, passages: [], gates: [] }], notes };
 }
 
 function kubectl(verb: string, object: ObjectRef, flags: string[]): string {
@@ -65,7 +61,7 @@ function keep(blocked: Diagnosis, named: string[]): Fit {
     comment(`Set ${culprits} back to what this shows:`) + kubectl('get', object, ['--output=yaml']);
   return {
     reason: `Nothing is deleted, and ${name} keeps running. The change to ${culprits} is given up.`,
-    risk: riskOf(),
+
     runbook: () =>
       oneStep({
         title: `Restore the immutable fields of ${name}`,
@@ -78,21 +74,26 @@ function keep(blocked: Diagnosis, named: string[]): Fit {
 }
 
 function recreate(blocked: Diagnosis, facts: Facts): Fit | Misfit {
-  const recreation = assessRecreation(blocked, facts);
-  if ('refusal' in recreation) return recreation;
+  const obstacle = whyNotRecreate(blocked);
+  if (obstacle) return obstacle;
   const name = describeRef(blocked.object);
   const gap = `${name} is gone from the moment that you delete it until the next deploy has passed.`;
   return {
     reason: 'This owner runs no hook of Thaw, so you delete the object with one command.',
-    risk: riskOf(recreation.risk, lateBindingRisk(blocked.object), { downtime: 'extended', warnings: [gap] }),
+
     runbook: () =>
-      oneStep({
-        title: `Recreate ${name} once`,
-        description: `Delete ${name}, and the next deploy creates it with the new values.`,
-        undo: 'The old object is gone. Take the change back, delete the new one and deploy again.',
-        changes: recreation.changes,
-        paste: deletion(blocked),
-      }),
+      oneStep(
+        {
+          title: `Recreate ${name} once`,
+          description: `Delete ${name}, and the next deploy creates it with the new values.`,
+          undo: 'The old object is gone. Take the change back, delete the new one and deploy again.',
+          changes: putWanted(blocked, facts),
+          pins: pinsForClaims(blocked),
+          deletesByHand: [{ object: blocked.object }],
+          paste: deletion(blocked),
+        },
+        [gap, ...workloadNotes(blocked)],
+      ),
   };
 }
 
@@ -102,28 +103,23 @@ function orphan(blocked: Diagnosis, facts: Facts): Fit | Misfit {
     return { refusal: 'This is only for a StatefulSet whose selector stays as it is.' };
   const unchecked =
     'Thaw cannot see the new manifest. Check that its selector and the names of its claim templates are unchanged, or the pods and claims are not adopted, and that it asks for as many replicas as run now.';
-  const risk = riskOf(
-    { deletes: [object], warnings: facts.unseen ? [unchecked] : [] },
-    claimTemplateRisk(blocked),
-    adoptionRisk(blocked),
-    replicaRisk(blocked, facts.surroundings),
-    unseenReplicaRisk(blocked, facts),
-  );
-  if (risk.dataLoss === 'certain')
-    return { refusal: `This would destroy data. ${risk.warnings.join(' ')}`, risk };
   const name = describeRef(object);
   return (
     invalidAsNew(blocked) ?? {
       reason: `One command deletes ${name} alone. Its pods keep running, and its claims stay.`,
-      risk,
       runbook: () =>
-        oneStep({
-          title: `Recreate ${name} around its pods`,
-          description: `Delete ${name} without its pods. The next deploy creates it anew, and it adopts them.`,
-          undo: 'Take the change back, run the same command and deploy again.',
-          changes: [...putWanted(blocked, facts), ...setFields(object, replicaPin(blocked))],
-          paste: deletion(blocked, '--cascade=orphan'),
-        }),
+        oneStep(
+          {
+            title: `Recreate ${name} around its pods`,
+            description: `Delete ${name} without its pods. The next deploy creates it anew, and it adopts them.`,
+            undo: 'Take the change back, run the same command and deploy again.',
+            changes: putWanted(blocked, facts),
+            pins: replicaPins(blocked),
+            deletesByHand: [{ object, orphan: true }],
+            paste: deletion(blocked, '--cascade=orphan'),
+          },
+          [...(facts.unseen ? [unchecked] : []), ...workloadNotes(blocked)],
+        ),
     }
   );
 }

@@ -16,7 +16,7 @@ export const companion: Remedy = {
   assess(blocked, facts) {
     const probed = facts.probed[trialKey('companion', blocked)];
     if (isType(blocked.object, 'PersistentVolumeClaim'))
-      return assessClaim(blocked, facts, probed ?? facts.rendered);
+      return assessClaim(blocked, facts, probed ?? facts.render.objects);
     if (!probed) return { refusal: "This is only for a LoadBalancer Service's class, or for a claim." };
     return assessService(blocked, facts, probed);
   },

@@ -7,8 +7,8 @@ import { mapAt, textAt } from '#lib/base/kube/read.ts';
 import { allocations, nodePorts } from '#lib/base/kube/services.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
+import { isPruned } from '../blocked.ts';
 import type { Draft, Fit, Misfit } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 import type { Facts } from '../types.ts';
 import { addition, companionOf } from './object.ts';
 
@@ -46,13 +46,13 @@ export function assessService(blocked: Diagnosis, facts: Facts, probed: KubeObje
   }
   const degraded =
     findObject(probed, object) ??
-    probed.find((other) => other.kind === 'Service' && !findObject(facts.rendered, refOf(other)));
+    probed.find((other) => other.kind === 'Service' && !findObject(facts.render.objects, refOf(other)));
   if (!degraded) return { refusal: `The source renders no Service at all when ${name} is set to ClusterIP.` };
 
   const kept = sameRef(refOf(degraded), object);
   const companion = allocations(desired).reduce(
     (service, path) => setAt(service, path, undefined),
-    companionOf(desired, 'lb', [...facts.rendered, ...probed]),
+    companionOf(desired, 'lb', [...facts.render.objects, ...probed]),
   );
   const leftovers: Assignment[] = [...ONLY_WHEN_EXPOSED, ...nodePorts(degraded)]
     .filter((path) => (getAt(degraded, path) ?? null) !== null)
@@ -66,10 +66,10 @@ export function assessService(blocked: Diagnosis, facts: Facts, probed: KubeObje
     passages: [{ object, how: kept ? 'update' : 'replaced' }],
     reshapes: [object, refOf(degraded)],
     gates: [{ type: 'ready', object: refOf(companion) }],
-    waitsFor: kept || facts.moves.prunes(blocked) ? 'health' : 'gates',
+    waitsFor: kept || isPruned(blocked, facts) ? 'health' : 'gates',
   };
-  const warnings = [
-    `The external address and node ports change, and the old ones stop answering at the sync. Point DNS and firewalls at ${newName} once it has its address.`,
+  const notes = [
+    `The old address stops answering at the sync. Point DNS and firewalls at ${newName} once it has its address.`,
     `${newName} is a copy: later changes to the selector or ports must be made in both.`,
     ...(kept
       ? []
@@ -79,9 +79,9 @@ export function assessService(blocked: Diagnosis, facts: Facts, probed: KubeObje
   ];
   return {
     reason: kept
-      ? 'Nothing is deleted, and traffic inside the cluster is not touched.'
+      ? 'Nothing is deleted, and the Service keeps its cluster IP.'
       : 'No hook is needed, and the chart stays as it is.',
-    risk: riskOf({ addressChange: true, deletes: kept ? [] : [object], warnings }),
-    runbook: () => ({ steps: [step], cleanUps: [] }),
+
+    runbook: () => ({ steps: [step], notes }),
   };
 }

@@ -5,24 +5,10 @@ import { listAt, textAt } from '#lib/base/kube/read.ts';
 import { isLarger, requestOf } from '#lib/base/kube/sizes.ts';
 import { claimsFromTemplate, podLabels, selects } from '#lib/base/kube/workloads.ts';
 import type { Gate } from '#lib/owners/step.ts';
-import { claimTemplateRisk } from '../hazards/recreation.ts';
-import { type Task, UNREAD } from '../hook/guarded.ts';
-import { assessOrphaning } from '../hook/orphaning.ts';
-import { recreationRunbook } from '../hook/recreation.ts';
+import { patching, UNREAD } from '../hook/tasks.ts';
+import { invalidAsNew, orphaningStep, workloadNotes } from '../recreation.ts';
 import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 import type { Surroundings } from '../types.ts';
-
-interface Growth {
-  claim: KubeObject;
-  size: string;
-}
-
-const GROW = `while [ "$#" -gt 0 ]; do
-  kubectl patch --namespace="$NAMESPACE" --type=merge --patch="$2" -- persistentvolumeclaims "$1"
-  shift 2
-done
-`;
 
 export const growVolumes: Remedy = {
   id: 'grow-volumes',
@@ -51,38 +37,35 @@ export const growVolumes: Remedy = {
     );
     const [obstacle] = growths.flatMap(({ claim }) => whyItCannotGrow(claim, facts.surroundings) ?? []);
     if (obstacle) return { refusal: `${obstacle} orphan-recreate applies the size to new claims only.` };
-    const orphaning = assessOrphaning(blocked, facts, growTask(growths));
-    if ('refusal' in orphaning) return orphaning;
-
     const name = describeRef(object);
     const list = growths.map(({ claim, size }) => `${claim.metadata.name} to ${size}`).join(', ');
-    const { steps, cleanUps } = recreationRunbook(blocked, orphaning.hook, {
+    const wording = {
       title: `Grow the volumes of ${name}`,
       description: `A hook grows ${list || 'no claim, since all are large enough'}. It then deletes ${name} and leaves its pods and claims, which the new StatefulSet adopts.`,
       undo: 'Before the sync, revert this pull request. After it, there is no way back: a volume cannot shrink.',
-      changes: orphaning.changes,
-      gates: growths.map(({ claim }) => ({ type: 'ready', object: refOf(claim) })),
-    });
-    // Storage can take long to grow. The plan waits for that last, so that the hook does not linger.
-    const grown = growths.map(({ claim, size }): Gate => ({ type: 'capacity', object: refOf(claim), size }));
-    return {
-      reason: 'The pods keep running, and every volume keeps its data.',
-      risk: riskOf(orphaning.risk, changesOnlySizes(blocked) ? {} : claimTemplateRisk(blocked), {
-        warnings: [
-          'A volume cannot shrink again. Some storage drivers finish growing only when the pod restarts.',
-          ...(facts.surroundings.classes
-            ? []
-            : [
-                'Thaw may not read storage classes. If one forbids expansion, the hook fails before it deletes anything.',
-              ]),
-        ],
-      }),
-      usesMove: 'once',
-      runbook: () => ({
-        steps,
-        cleanUps: cleanUps.map((step) => ({ ...step, gates: [...step.gates, ...grown] })),
-      }),
+      gates: growths.map(({ claim }): Gate => ({ type: 'ready', object: refOf(claim) })),
     };
+    const grow = growths.map(({ claim, size }) =>
+      patching(claim, { spec: { resources: { requests: { storage: size } } } }),
+    );
+    return (
+      invalidAsNew(blocked) ?? {
+        reason: 'The pods keep running, and every volume keeps its data.',
+        runbook: () => ({
+          steps: [orphaningStep(blocked, live, facts, wording, grow)],
+          lastGates: growths.map(({ claim, size }) => ({ type: 'capacity', object: refOf(claim), size })),
+          notes: [
+            ...(changesOnlySizes(blocked) ? [] : workloadNotes(blocked)),
+            'A volume cannot shrink again. Some storage drivers finish growing only when the pod restarts.',
+            ...(facts.surroundings.classes
+              ? []
+              : [
+                  'Thaw may not read storage classes. If one forbids expansion, the hook fails before it deletes anything.',
+                ]),
+          ],
+        }),
+      }
+    );
   },
 };
 
@@ -109,20 +92,4 @@ function whyItCannotGrow(claim: KubeObject, { classes }: Surroundings): string |
   if (!classes || classes.some((one) => one.metadata.name === className && one.allowVolumeExpansion === true))
     return null;
   return `Storage class ${className} of claim ${name} does not allow expansion. Set allowVolumeExpansion if its driver can do it.`;
-}
-
-function growTask(growths: readonly Growth[]): Partial<Task> {
-  return {
-    verb: 'grow',
-    script: GROW,
-    args: growths.flatMap(({ claim, size }) => [
-      claim.metadata.name,
-      JSON.stringify({ spec: { resources: { requests: { storage: size } } } }),
-    ]),
-    grants: growths.map(({ claim }) => ({
-      object: refOf(claim),
-      resource: 'persistentvolumeclaims',
-      verbs: ['get', 'patch'],
-    })),
-  };
 }

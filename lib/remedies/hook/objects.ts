@@ -1,7 +1,8 @@
 import type { HookSettings } from '#lib/base/config/sections/remedies.ts';
-import type { JsonObject } from '#lib/base/kube/json.ts';
-import type { KubeObject, ObjectRef } from '#lib/base/kube/object.ts';
-import { setAt } from '#lib/base/kube/path.ts';
+import { type JsonObject, mergePatch } from '#lib/base/kube/json.ts';
+import { shortHash, withSuffix } from '#lib/base/kube/names.ts';
+import { isType, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { REFUSED } from './script.ts';
 
 /** Verbs on one named object. */
 export interface Grant {
@@ -10,13 +11,12 @@ export interface Grant {
   verbs: string[];
 }
 
-/** `script` is fixed text. Every name reaches it through `env` or `args`. */
+/** `script` is fixed text. Every name reaches it through `env`. */
 export interface Hook {
   name: string;
   namespace: string;
   script: string;
   env: Record<string, string>;
-  args: string[];
   grants: Grant[];
   deadlineSeconds: number;
 }
@@ -26,7 +26,7 @@ export const NOBODY = 65_532;
 
 /** The hook's ServiceAccount, its least RBAC and, last, its Job, whose pod meets the `restricted` level. */
 export function hookObjects(hook: Hook, settings: HookSettings): KubeObject[] {
-  const { name, namespace, script, env, args, deadlineSeconds } = hook;
+  const { name, namespace, script, env, deadlineSeconds } = hook;
   const job = jobObject({ name, namespace }, settings, {
     pod: {
       serviceAccountName: name,
@@ -35,7 +35,7 @@ export function hookObjects(hook: Hook, settings: HookSettings): KubeObject[] {
     },
     container: {
       command: ['sh', '-c', script, 'thaw'],
-      ...(args.length > 0 && { args: args.map(literal) }),
+      terminationMessagePolicy: 'FallbackToLogsOnError',
       env: Object.entries({ ...env, HOME: '/tmp' }).map(([key, value]) => ({
         name: key,
         value: literal(value),
@@ -45,9 +45,15 @@ export function hookObjects(hook: Hook, settings: HookSettings): KubeObject[] {
   });
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },
-    ...access(hook, 'Role'),
-    ...access(hook, 'ClusterRole'),
-    setAt(job, ['spec', 'activeDeadlineSeconds'], deadlineSeconds),
+    ...[...Map.groupBy(hook.grants, scopeOf)].flatMap(([scope, grants]) => access(hook, scope, grants)),
+    mergePatch(job, {
+      spec: {
+        activeDeadlineSeconds: deadlineSeconds,
+        podFailurePolicy: {
+          rules: [{ action: 'FailJob', onExitCodes: { operator: 'In', values: [REFUSED] } }],
+        },
+      },
+    }),
   ];
 }
 
@@ -79,13 +85,22 @@ export function jobObject(
   };
 }
 
-function access({ name, namespace, grants }: Hook, kind: 'Role' | 'ClusterRole'): KubeObject[] {
-  const inScope = grants.filter(({ object }) => (object.namespace === null) === (kind === 'ClusterRole'));
-  if (inScope.length === 0) return [];
-  const alike = Object.groupBy(inScope, ({ object, resource, verbs }) =>
+/** A Role in a namespace can grant a read of that namespace itself. */
+function scopeOf({ object }: Grant): string | null {
+  return isType(object, 'Namespace') ? object.name : object.namespace;
+}
+
+/** A Role in `scope`, or for null a ClusterRole, with its binding. */
+function access(hook: Hook, scope: string | null, grants: Grant[]): KubeObject[] {
+  const perObject = [
+    ...Map.groupBy(grants, ({ object, resource }) => `${resource} ${object.name}`).values(),
+  ].flatMap((same) =>
+    same.slice(0, 1).map((grant) => ({ ...grant, verbs: [...new Set(same.flatMap(({ verbs }) => verbs))] })),
+  );
+  const alike = Map.groupBy(perObject, ({ object, resource, verbs }) =>
     [object.group, resource, ...verbs].join(),
   );
-  const rules = Object.values(alike).flatMap((same = []) =>
+  const rules = [...alike.values()].flatMap((same) =>
     same.slice(0, 1).map(({ object, resource, verbs }) => ({
       apiGroups: [object.group],
       resources: [resource],
@@ -93,19 +108,21 @@ function access({ name, namespace, grants }: Hook, kind: 'Role' | 'ClusterRole')
       verbs,
     })),
   );
+  const kind = scope === null ? 'ClusterRole' : 'Role';
+  // An overlay that sets one namespace could not tell two Roles of one name apart.
+  const name =
+    scope === null || scope === hook.namespace
+      ? hook.name
+      : withSuffix(hook.name, shortHash(hook.name + scope));
   const common = {
     apiVersion: `${RBAC}/v1`,
     kind,
-    metadata: kind === 'Role' ? { name, namespace } : { name },
+    metadata: scope === null ? { name } : { name, namespace: scope },
   };
+  const subjects = [{ kind: 'ServiceAccount', name: hook.name, namespace: hook.namespace }];
   return [
     { ...common, rules },
-    {
-      ...common,
-      kind: `${kind}Binding`,
-      roleRef: { apiGroup: RBAC, kind, name },
-      subjects: [{ kind: 'ServiceAccount', name, namespace }],
-    },
+    { ...common, kind: `${kind}Binding`, roleRef: { apiGroup: RBAC, kind, name }, subjects },
   ];
 }
 

@@ -2,9 +2,9 @@ import { culpritPaths } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { formatPath, type Path, startsWith, upToList } from '#lib/base/kube/path.ts';
+import { isOnlyGenerated } from '../blocked.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 
 export const ignoreField: Remedy = {
   id: 'ignore-field',
@@ -23,7 +23,7 @@ export const ignoreField: Remedy = {
     const hidden = `From now on no change to ${list} reaches ${name}, but a rebuilt cluster gets the value in Git.`;
     return {
       reason: 'Nothing is touched and the sync succeeds. Right only when the difference is cosmetic.',
-      risk: riskOf({ warnings: [hidden, ...move.warnings] }),
+      preferred: isOnlyGenerated(blocked, facts),
       usesMove: 'for-good',
       runbook: (_, position) => {
         const placed = facts.moves.ignore(blocked, paths, position);
@@ -41,7 +41,7 @@ export const ignoreField: Remedy = {
               waitsFor: move.leavesStatus && 'gates',
             },
           ],
-          cleanUps: [],
+          notes: [hidden, ...move.warnings],
         };
       },
     };

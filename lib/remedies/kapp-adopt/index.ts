@@ -1,9 +1,8 @@
-import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { NO_SCOPING, UPDATE_STRATEGY } from '#lib/owners/kapp/labels.ts';
 import { force } from '../force/index.ts';
-import type { Fit, Misfit, Remedy } from '../remedy.ts';
-import type { Answers, Facts, Question } from '../types.ts';
+import type { Fit, Remedy } from '../remedy.ts';
+import type { Answers, Question } from '../types.ts';
 import { optOut } from './opt-out.ts';
 
 const WAYS = {
@@ -22,7 +21,10 @@ export const kappAdopt: Remedy = {
     const addedByTool = appliedWith === 'kapp' ? (explain?.(blocked).addedByTool ?? []) : [];
     if (addedByTool.length === 0)
       return { refusal: 'This is only for an object that kapp adds its label to.' };
-    const all = { 'keep-selector': optOut(blocked, facts, addedByTool), replace: replace(blocked, facts) };
+    const all = {
+      'keep-selector': optOut(blocked, facts, addedByTool),
+      replace: force.assess(blocked, facts),
+    };
     const ways = (['keep-selector', 'replace'] as const).map((id) => ({ id, fit: all[id] }));
     const open = ways.flatMap(({ id, fit }) => ('refusal' in fit ? [] : [{ id, fit }]));
     const closed = ways.flatMap(({ fit }) => ('refusal' in fit ? [fit.refusal] : []));
@@ -40,17 +42,9 @@ export const kappAdopt: Remedy = {
     const offered = open.map(({ id }) => WAYS[id]).join(' Or: ');
     return {
       reason: [`kapp adds its own label, which is nowhere in Git. Set ${offered}`, ...closed].join(' '),
-      risk: first.fit.risk,
-      riskWith: (answers) => chosen(answers).risk,
+
       questions: [question],
       runbook: (answers, position) => chosen(answers).runbook(answers, position),
     };
   },
 };
-
-/** Losing data takes a typed confirmation, which `force` asks for and a choice here could not. */
-function replace(blocked: Diagnosis, facts: Facts): Fit | Misfit {
-  const fit = force.assess(blocked, facts);
-  if ('refusal' in fit || fit.risk.dataLoss === 'none') return fit;
-  return { refusal: 'Replacing it may lose data: see the remedy force.' };
-}

@@ -6,7 +6,6 @@ import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from '#lib/owners/kapp/labels.ts'
 import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
 import type { Fit, Misfit } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 import type { Facts } from '../types.ts';
 
 /** Switches kapp's label rules off for one workload. */
@@ -33,7 +32,7 @@ export function optOut(blocked: Diagnosis, facts: Facts, addedByTool: string[]):
         ...servicesOf(blocked, facts).flatMap((service) => annotate(service, NO_SCOPING)),
       ]
     : annotate(object, NO_SCOPING);
-  const warnings = hasClaims
+  const notes = hasClaims
     ? [
         `The pods get no label from kapp, so every Service in the app that selects them needs ${NO_SCOPING} too.`,
       ]
@@ -42,7 +41,7 @@ export function optOut(blocked: Diagnosis, facts: Facts, addedByTool: string[]):
       ];
   return {
     reason: `${name} keeps its selector.`,
-    risk: riskOf({ warnings }),
+
     runbook: () => ({
       steps: [
         {
@@ -54,7 +53,7 @@ export function optOut(blocked: Diagnosis, facts: Facts, addedByTool: string[]):
           gates: [],
         },
       ],
-      cleanUps: [],
+      notes,
     }),
   };
 }
@@ -66,7 +65,7 @@ function annotate(object: ObjectRef, ...keys: string[]): Change[] {
   );
 }
 
-function servicesOf({ object, desired }: Diagnosis, { rendered }: Facts): ObjectRef[] {
+function servicesOf({ object, desired }: Diagnosis, { render: { objects: rendered } }: Facts): ObjectRef[] {
   return rendered
     .filter((other) => {
       const selector = mapAt(other, ...SELECTOR);

@@ -1,11 +1,10 @@
 import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef, isType } from '#lib/base/kube/object.ts';
-import { setFields } from '#lib/source/edit/changes.ts';
-import { whyGitCannotRevert } from '../blocked.ts';
-import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
-import { reconnectServices } from './services.ts';
+import type { Move } from '#lib/owners/moves.ts';
+import { alone, setFields } from '#lib/source/edit/changes.ts';
+import { generatesValues, whyGitCannotRevert } from '../blocked.ts';
+import type { Draft, Fit, Remedy } from '../remedy.ts';
 
 export const keepLive: Remedy = {
   id: 'keep-live',
@@ -20,6 +19,8 @@ export const keepLive: Remedy = {
     if (futile) return futile;
     if (reverts.length === 0)
       return { refusal: 'Thaw could not tell which live values Git would have to return to.' };
+    const mark = generatesValues(blocked, facts) && facts.moves.leaveAlone?.(object);
+    if (mark) return keepWhereItLives(blocked, mark);
     if (changesSecretData(blocked)) {
       return {
         refusal:
@@ -27,10 +28,10 @@ export const keepLive: Remedy = {
       };
     }
     const name = describeRef(object);
-    const changes = [...setFields(object, reverts), ...reconnectServices(blocked, facts.rendered)];
+    const changes = setFields(object, reverts);
     return {
       reason: `Nothing is deleted, and ${name} keeps running. The change to ${listCulprits(blocked)} is given up.`,
-      risk: riskOf(),
+
       runbook: () => ({
         steps: [
           {
@@ -42,7 +43,6 @@ export const keepLive: Remedy = {
             gates: [],
           },
         ],
-        cleanUps: [],
       }),
     };
   },
@@ -53,4 +53,22 @@ function changesSecretData(blocked: Diagnosis): boolean {
     ({ path: [map], value }) => (map === 'data' || map === 'stringData') && value !== undefined,
   );
   return isType(blocked.object, 'Secret') && writesData;
+}
+
+/** A value that the chart generates can be neither written to Git nor rendered again. */
+function keepWhereItLives({ object }: Diagnosis, mark: Move): Fit {
+  const name = describeRef(object);
+  const step: Draft = {
+    title: `Leave ${name} as the cluster has it`,
+    description: `The chart generates values of ${name} anew at each render, and the live ones exist nowhere else. The tool is told to leave the object alone.`,
+    undo: 'Revert this pull request. The sync then fails again as before.',
+    changes: mark.changes.map(alone),
+    passages: [{ object, how: 'ignored', paths: [] }],
+    gates: [],
+  };
+  return {
+    reason: `${name} keeps its generated values, and no later change reaches it.`,
+    usesMove: 'for-good',
+    runbook: () => ({ steps: [step], notes: mark.warnings }),
+  };
 }

@@ -1,11 +1,9 @@
 import { listCulprits } from '#lib/analysis/diagnose/blocked.ts';
 import { describeRef, isType } from '#lib/base/kube/object.ts';
 import { CONTROLLERS, podLabels, selects, strayPods } from '#lib/base/kube/workloads.ts';
-import { claimTemplateRisk } from '../hazards/recreation.ts';
-import { assessOrphaning } from '../hook/orphaning.ts';
-import { recreationRunbook } from '../hook/recreation.ts';
+import { UNREAD } from '../hook/tasks.ts';
+import { invalidAsNew, orphaningStep, workloadNotes } from '../recreation.ts';
 import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 
 export const orphanRecreate: Remedy = {
   id: 'orphan-recreate',
@@ -27,19 +25,17 @@ export const orphanRecreate: Remedy = {
           'The new selector does not match the running pods, so nothing would adopt them and they would run forever. Use relabel instead.',
       };
     }
-    const orphaning = assessOrphaning(blocked, facts);
-    if ('refusal' in orphaning) return orphaning;
+    if (!live) return UNREAD;
     const name = describeRef(object);
-    return {
-      reason: `The pods keep running and the claims stay while ${name} is replaced.`,
-      risk: riskOf(orphaning.risk, claimTemplateRisk(blocked)),
-      usesMove: 'once',
-      runbook: () =>
-        recreationRunbook(blocked, orphaning.hook, {
-          title: `Recreate ${name} around its running pods`,
-          description: `A hook deletes ${name} and leaves its pods and claims. The sync creates it with the new ${listCulprits(blocked)}, and it adopts them.`,
-          changes: orphaning.changes,
-        }),
-    };
+    const step = orphaningStep(blocked, live, facts, {
+      title: `Recreate ${name} around its running pods`,
+      description: `A hook deletes ${name} and leaves its pods and claims. The sync creates it with the new ${listCulprits(blocked)}, and it adopts them.`,
+    });
+    return (
+      invalidAsNew(blocked) ?? {
+        reason: `The pods keep running and the claims stay while ${name} is replaced.`,
+        runbook: () => ({ steps: [step], notes: workloadNotes(blocked) }),
+      }
+    );
   },
 };

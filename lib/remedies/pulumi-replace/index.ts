@@ -1,11 +1,10 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { describeRef, isType } from '#lib/base/kube/object.ts';
 import { CHART_RUNS_NO_HOOKS } from '#lib/owners/pipeline/moves.ts';
+import { putWanted } from '../blocked.ts';
 import { culpritsOf, oneStep } from '../by-hand/index.ts';
-import { assessRecreation } from '../hazards/recreation.ts';
-import { lateBindingRisk } from '../hazards/storage.ts';
+import { pinsForClaims, whyNotRecreate } from '../recreation.ts';
 import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 import type { Question } from '../types.ts';
 import { PYTHON, TYPESCRIPT, waysOut } from './code.ts';
 
@@ -35,8 +34,8 @@ export const pulumiReplace: Remedy = {
     }
     if (!appliedWith?.startsWith('pulumi'))
       return { refusal: 'This is only for an object that Pulumi deploys.' };
-    const recreation = assessRecreation(blocked, facts);
-    if ('refusal' in recreation) return recreation;
+    const obstacle = whyNotRecreate(blocked);
+    if (obstacle) return obstacle;
 
     const { object } = blocked;
     const name = describeRef(object);
@@ -44,7 +43,7 @@ export const pulumiReplace: Remedy = {
     const why = appliedWith === 'pulumi-chart-v4' ? '' : ` ${CHART_RUNS_NO_HOOKS}`;
     return {
       reason: `Pulumi does not know that this change needs a new ${object.kind}.${why}`,
-      risk: riskOf(recreation.risk, lateBindingRisk(object)),
+
       questions: [LANGUAGE],
       preferred: isMeantToBeRecreated(blocked),
       runbook: ({ language }) =>
@@ -52,7 +51,9 @@ export const pulumiReplace: Remedy = {
           title: `Replace ${name} through Pulumi`,
           description: `Paste one of these into the Pulumi program. The first replaces ${name} alone, and is the smaller change.${why}`,
           undo: 'Take the change back while the options are still set, and Pulumi replaces the object again.',
-          changes: recreation.changes,
+          changes: putWanted(blocked, facts),
+          pins: pinsForClaims(blocked),
+          deletesByHand: [{ object, atOnce: true }],
           paste: waysOut(language === 'python' ? PYTHON : TYPESCRIPT, appliedWith, {
             object,
             paths: paths.length > 0 ? paths : ['spec'],

@@ -5,7 +5,10 @@ import type { Facts } from '../types.ts';
 
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
 
-function classOf(claim: KubeObject, { rendered, surroundings }: Facts): KubeObject | undefined {
+function classOf(
+  claim: KubeObject,
+  { render: { objects: rendered }, surroundings }: Facts,
+): KubeObject | undefined {
   const name = textAt(claim, 'spec', 'storageClassName');
   const classes = [
     ...(surroundings.classes ?? []),

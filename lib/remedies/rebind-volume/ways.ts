@@ -1,40 +1,33 @@
-import type { JsonObject } from '#lib/base/kube/json.ts';
+import { holds } from '#lib/base/kube/holds.ts';
+import { type JsonObject, mergePatch } from '#lib/base/kube/json.ts';
 import { findObject, type KubeObject, refOf } from '#lib/base/kube/object.ts';
-import { mapAt, textAt } from '#lib/base/kube/read.ts';
-import type { Move, Refusal } from '#lib/owners/moves.ts';
+import { mapAt } from '#lib/base/kube/read.ts';
+import type { Task } from '#lib/owners/hook-actions.ts';
 import type { Gate } from '#lib/owners/step.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change } from '#lib/source/edit/types.ts';
-import { guardedHook } from '../hook/guarded.ts';
+import { deleting, patching } from '../hook/tasks.ts';
 import type { Facts } from '../types.ts';
 import { copyJob, keeperOf } from './copy.ts';
-import { rebindTask } from './tasks.ts';
-
-export interface Parties {
-  claim: KubeObject;
-  volume: KubeObject;
-  /** The claim that gets the data. It may have the old one's name. */
-  successor: KubeObject;
-  users: KubeObject[];
-}
+import { namesOtherVolume, type Parties } from './parties.ts';
+import { awaiting, creating, releaseTasks, RETAINED } from './tasks.ts';
 
 /** One way to get a claim's data to its successor. */
 export interface Way {
   copies: boolean;
-  hook: Move;
+  tasks: Task[];
   volumeChanges: Change[];
   undo: string;
   gates: Gate[];
-}
-
-export const RETAINED = { persistentVolumeReclaimPolicy: 'Retain' };
-
-export function namesOtherVolume({ volume, successor }: Parties): boolean {
-  return (textAt(successor, 'spec', 'volumeName') ?? volume.metadata.name) !== volume.metadata.name;
+  notes: string[];
 }
 
 /** A volume that is itself in Git must change there too, or the sync would undo the hook. */
-export function keepInStep(volume: KubeObject, spec: JsonObject, { rendered }: Facts): Change[] {
+export function keepInStep(
+  volume: KubeObject,
+  spec: JsonObject,
+  { render: { objects: rendered } }: Facts,
+): Change[] {
   if (!findObject(rendered, refOf(volume))) return [];
   const given = Object.entries(spec).filter(([, value]) => value !== undefined);
   return setFields(
@@ -47,7 +40,11 @@ export function keepInStep(volume: KubeObject, spec: JsonObject, { rendered }: F
  * Where a volume's manifest names a claim, it names `holder` instead, and no UID: the UID of a claim that is gone
  * releases the volume, and its reclaim policy may then erase it.
  */
-export function reserveInGit(volume: KubeObject, { rendered }: Facts, holder?: KubeObject): Change[] {
+export function reserveInGit(
+  volume: KubeObject,
+  { render: { objects: rendered } }: Facts,
+  holder?: KubeObject,
+): Change[] {
   const claimRef = mapAt(findObject(rendered, refOf(volume)), 'spec', 'claimRef');
   const wanted = { name: holder?.metadata.name ?? claimRef.name, uid: undefined, resourceVersion: undefined };
   return setFields(
@@ -58,17 +55,31 @@ export function reserveInGit(volume: KubeObject, { rendered }: Facts, holder?: K
   );
 }
 
-export function bindAgain(parties: Parties, facts: Facts): Way | Refusal {
-  const { claim, volume, successor, users } = parties;
+export function bindAgain(parties: Parties, facts: Facts): Way {
+  const { claim, volume, successor } = parties;
   const { storageClassName, accessModes, volumeName = volume.metadata.name } = mapAt(successor, 'spec');
   const isLeftBehind = namesOtherVolume(parties);
   const labelling = isLeftBehind ? {} : { storageClassName, accessModes };
-  const spec = isLeftBehind ? {} : { ...labelling, claimRef: reservedFor(successor) };
-  const hook = guardedHook(claim, rebindTask(volume, { spec }, users), facts);
-  if ('refusal' in hook) return hook;
+  // The hook makes the new claim itself, so that no later commit can have it miss its volume.
+  const next = isLeftBehind
+    ? []
+    : [
+        patching(volume, { spec: { ...labelling, claimRef: reservedFor(successor) } }),
+        creating(inPlaceOf(claim, successor)),
+        awaiting(successor),
+      ];
+  const isRelabelled = !isLeftBehind && !holds(claim.spec, labelling);
   return {
     copies: false,
-    hook,
+    tasks: releaseTasks(parties, next),
+    notes: [
+      retainedNote(volume),
+      ...(isRelabelled
+        ? [
+            'Without a copy, the storage stays what it is, whatever its class and access modes say. Check that it suits.',
+          ]
+        : []),
+    ],
     volumeChanges: [
       ...keepInStep(volume, { ...RETAINED, ...labelling }, facts),
       ...(isLeftBehind ? [] : reserveInGit(volume, facts, successor)),
@@ -85,21 +96,20 @@ export function bindAgain(parties: Parties, facts: Facts): Way | Refusal {
   };
 }
 
-export function copyOver(parties: Parties, facts: Facts): Way | Refusal {
+export function copyOver(parties: Parties, facts: Facts): Way {
   const { claim, volume, successor, users } = parties;
   const keeper = keeperOf(claim, volume);
-  // A successor of the same name can exist only once the hook has deleted the old claim.
-  const claims = successor.metadata.name === claim.metadata.name ? [keeper, successor] : [keeper];
-  const created = [...claims, copyJob(keeper, successor, users[0], facts.hook)];
-  const hook = guardedHook(
-    claim,
-    rebindTask(volume, { spec: { claimRef: reservedFor(keeper) } }, users, created),
-    facts,
-  );
-  if ('refusal' in hook) return hook;
+  const job = copyJob(keeper, successor, users[0], facts.hook);
+  const next = [
+    patching(volume, { spec: { claimRef: reservedFor(keeper) } }),
+    ...[keeper, inPlaceOf(claim, successor), job].map(creating),
+    awaiting(job),
+  ];
   return {
     copies: true,
-    hook,
+    // The finished copy's pod would keep both claims from ever being deleted.
+    tasks: releaseTasks(parties, next, [deleting(job)]),
+    notes: [retainedNote(volume)],
     volumeChanges: [...keepInStep(volume, RETAINED, facts), ...reserveInGit(volume, facts, keeper)],
     undo: `Before the sync, revert this pull request. After it, the old data is still on volume ${volume.metadata.name}, held by claim ${keeper.metadata.name}.`,
     gates: inUse(parties),
@@ -112,4 +122,21 @@ function reservedFor({ metadata }: KubeObject): JsonObject {
 
 function inUse({ successor, users }: Parties): Gate[] {
   return [successor, ...users].map((object) => ({ type: 'ready', object: refOf(object) }));
+}
+
+function retainedNote({ metadata }: KubeObject): string {
+  return `Volume ${metadata.name} is set to Retain and stays so. Delete it yourself when it is no longer needed.`;
+}
+
+/** Helm adopts an existing object only if it bears the release's marks. */
+function inPlaceOf(
+  { metadata: { labels, annotations = {} } }: KubeObject,
+  successor: KubeObject,
+): KubeObject {
+  const marks = Object.entries(annotations).filter(([key]) => key.startsWith('meta.helm.sh/'));
+  if (marks.length === 0) return successor;
+  const managedBy = 'app.kubernetes.io/managed-by';
+  return mergePatch(successor, {
+    metadata: { annotations: Object.fromEntries(marks), labels: { [managedBy]: labels?.[managedBy] } },
+  });
 }

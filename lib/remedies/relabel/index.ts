@@ -2,26 +2,14 @@ import { hasCulpritUnder } from '#lib/analysis/diagnose/blocked.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { describeRef, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt, startsWith, upToList } from '#lib/base/kube/path.ts';
 import { mapAt } from '#lib/base/kube/read.ts';
-import {
-  CONTROLLERS,
-  hasLabels,
-  POD_LABELS,
-  podLabels,
-  SELECTOR,
-  selects,
-} from '#lib/base/kube/workloads.ts';
+import { CONTROLLERS, POD_LABELS, podLabels, SELECTOR, selects } from '#lib/base/kube/workloads.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
-import { claimTemplateRisk } from '../hazards/recreation.ts';
-import { rollOutRisk } from '../hazards/roll-out.ts';
-import { UNREAD } from '../hook/guarded.ts';
-import { assessOrphaning } from '../hook/orphaning.ts';
-import { recreationRunbook } from '../hook/recreation.ts';
+import { UNREAD } from '../hook/tasks.ts';
+import { invalidAsNew, orphaningStep, workloadNotes } from '../recreation.ts';
 import type { Draft, Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
-import type { Facts, Risk } from '../types.ts';
 
 export const relabel: Remedy = {
   id: 'relabel',
@@ -47,8 +35,8 @@ export const relabel: Remedy = {
           'No pod can match the old and the new selector at once, since a label changes its value. Use recreate-once, or put the new value under a new label key.',
       };
     }
-    const orphaning = assessOrphaning(blocked, facts);
-    if ('refusal' in orphaning) return orphaning;
+    const invalid = invalidAsNew(blocked);
+    if (invalid) return invalid;
 
     const name = describeRef(object);
     const interim: Assignment[] = [
@@ -66,21 +54,14 @@ export const relabel: Remedy = {
         { type: 'ready', object },
       ],
     };
-    const { steps, cleanUps } = recreationRunbook(blocked, orphaning.hook, {
+    const switchSelector = orphaningStep(blocked, live, facts, {
       title: `Switch ${name} to its new selector`,
       description: `The pods now match both selectors. A hook deletes ${name} and leaves them running; the sync creates it with the new selector, and it adopts them.`,
-      changes: [...setFields(object, forwardAgain(blocked, interim)), ...orphaning.changes],
+      changes: setFields(object, forwardAgain(blocked, interim)),
     });
     return {
       reason: 'Two pull requests and a roll-out, and pods are ready throughout.',
-      risk: riskOf(
-        orphaning.risk,
-        claimTemplateRisk(blocked),
-        rollOutRisk(desired, live),
-        serviceRisk(live, both, facts),
-      ),
-      usesMove: 'once',
-      runbook: () => ({ steps: [rollLabels, ...steps], cleanUps }),
+      runbook: () => ({ steps: [rollLabels, switchSelector], notes: workloadNotes(blocked) }),
     };
   },
 };
@@ -102,19 +83,4 @@ function labelsThatSelect(live: KubeObject): JsonObject {
 /** Undoes the first step. A reverted list item shifts its neighbours, so a list returns whole. */
 function forwardAgain({ desired }: Diagnosis, interim: readonly Assignment[]): Assignment[] {
   return interim.map(({ path }) => upToList(path)).map((path) => ({ path, value: getAt(desired, path) }));
-}
-
-/** A Service that the commit points at the new labels is applied with the first step, before any pod has them. */
-function serviceRisk(live: KubeObject, both: JsonObject, { rendered }: Facts): Partial<Risk> {
-  const warnings = rendered
-    .filter((other) => isType(refOf(other), 'Service') && refOf(other).namespace === refOf(live).namespace)
-    .filter((service) => {
-      const selector = mapAt(service, ...SELECTOR);
-      return hasLabels(both, selector) && !hasLabels(podLabels(live), selector);
-    })
-    .map(
-      (service) =>
-        `${describeRef(refOf(service))} selects the new labels, so it reaches none of these pods until the first new one is ready.`,
-    );
-  return warnings.length > 0 ? { downtime: 'brief', warnings } : {};
 }

@@ -1,24 +1,31 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { freeName } from '#lib/base/kube/names.ts';
-import { describeRef, findObject, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
-import type { Path } from '#lib/base/kube/path.ts';
-import { textAt } from '#lib/base/kube/read.ts';
-import { podsOf } from '#lib/base/kube/workloads.ts';
+import { describeRef, isType, type KubeObject, refOf } from '#lib/base/kube/object.ts';
+import { referencesTo } from '#lib/forecast/references.ts';
 import { setFields } from '#lib/source/edit/changes.ts';
-import { putWanted } from '../blocked.ts';
-import { deletionRisk } from '../hazards/deletion.ts';
-import { ignoredDataRisk, invalidAsNew } from '../hazards/recreation.ts';
-import { rollOutRisk } from '../hazards/roll-out.ts';
+import { isPruned, putWanted } from '../blocked.ts';
+import { invalidAsNew } from '../recreation.ts';
 import type { Draft, Remedy, Runbook } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
-import type { Facts, Question, Risk } from '../types.ts';
-import { canBeRenamed, isUsedByName, referencesTo } from './references.ts';
+import type { Facts, Question } from '../types.ts';
 
 const NAME_FORMAT: Question['format'] = {
   pattern: String.raw`^[a-z\d]([a-z\d.-]{0,61}[a-z\d])?$`,
   description: 'at most 63 lower-case letters, digits, dots and hyphens, with a letter or digit at each end',
 };
+
+const RENAMABLE = [
+  'Job.batch',
+  'RoleBinding.rbac.authorization.k8s.io',
+  'ClusterRoleBinding.rbac.authorization.k8s.io',
+  'TargetGroupBinding.elbv2.k8s.aws',
+  'ConfigMap',
+  'Secret',
+  'StorageClass.storage.k8s.io',
+  'PriorityClass.scheduling.k8s.io',
+  'IngressClass.networking.k8s.io',
+  'RuntimeClass.node.k8s.io',
+];
 
 export const rename: Remedy = {
   id: 'rename',
@@ -27,31 +34,10 @@ export const rename: Remedy = {
 
   assess(blocked, facts) {
     const { object } = blocked;
-    if (!canBeRenamed(object))
+    if (!isType(object, ...RENAMABLE))
       return { refusal: 'This is only for a Job, ConfigMap, Secret, binding or class.' };
     const name = describeRef(object);
-    const [stuck] = usersThatCannotFollow(blocked, facts);
-    if (stuck) {
-      return {
-        refusal: `${describeRef(refOf(stuck))} uses ${name}, and this plan cannot point it at a new name. Use recreate-once or force instead.`,
-      };
-    }
-    const prunes = facts.moves.prunes(blocked);
-    const stays = { warnings: [`The owner does not prune ${name}, so it stays until someone deletes it.`] };
-    const goes = { ...deletionRisk(blocked, facts.surroundings), downtime: 'none' } as const;
-    const risk = riskOf(
-      ...(prunes ? [goes, unseenUsersRisk(blocked, facts)] : [stays]),
-      ignoredDataRisk(blocked, facts),
-      ...usersInGit(blocked, facts).map((user) =>
-        rollOutRisk(user, findObject(facts.surroundings.workloads ?? [], refOf(user))),
-      ),
-    );
-    if (risk.dataLoss === 'certain')
-      return {
-        refusal: `Pruning the old object would destroy data. ${risk.warnings.join(' ')} Use keep-live instead.`,
-        risk,
-      };
-    const taken = facts.rendered
+    const taken = facts.render.objects
       .filter(({ kind }) => kind === object.kind)
       .map(({ metadata }) => metadata.name);
     const [, stem = object.name, version = '1'] = /^(.+)-v(\d{1,6})$/.exec(object.name) ?? [];
@@ -59,7 +45,6 @@ export const rename: Remedy = {
     return (
       invalidAsNew(blocked) ?? {
         reason: 'One pull request, with no hook or flag to remove afterwards.',
-        risk,
         questions: [
           {
             id: 'name',
@@ -108,45 +93,14 @@ function runbook(blocked: Diagnosis, facts: Facts, newName: string): Runbook {
       type: 'ready',
       object: ready,
     })),
-    waitsFor: facts.moves.prunes(blocked) ? 'health' : 'gates',
+    waitsFor: isPruned(blocked, facts) ? 'health' : 'gates',
   };
-  return { steps: [step], cleanUps: [] };
+  const notes = isPruned(blocked, facts)
+    ? []
+    : [`The owner does not prune ${describeRef(object)}, so it stays until someone deletes it.`];
+  return { steps: [step], notes };
 }
 
-function usersInGit({ object }: Diagnosis, { rendered }: Facts): KubeObject[] {
+function usersInGit({ object }: Diagnosis, { render: { objects: rendered } }: Facts): KubeObject[] {
   return rendered.filter((user) => referencesTo(object, user).length > 0);
-}
-
-function unseenUsersRisk({ object }: Diagnosis, { surroundings }: Facts): Partial<Risk> {
-  const { workloads, claims, referrers } = surroundings;
-  if (!isUsedByName(object) || (workloads && claims && referrers)) return {};
-  return {
-    warnings: [
-      `Thaw may not list all that could use ${describeRef(object)}. Check that nothing outside this owner does.`,
-    ],
-  };
-}
-
-/** Users whose reference is itself immutable or whose update is refused, and live ones of other owners. */
-function usersThatCannotFollow({ object }: Diagnosis, facts: Facts): KubeObject[] {
-  const { rendered, surroundings, blocked, alsoBlocked } = facts;
-  const uses = (user: KubeObject): boolean => referencesTo(object, user).length > 0;
-  const { workloads, claims, pods, referrers } = surroundings;
-  const managedPods = new Set((workloads ?? []).flatMap((workload) => podsOf(workload, pods)));
-  const running = (pods ?? []).filter(
-    (pod) => !managedPods.has(pod) && textAt(pod, 'status', 'phase') === 'Running',
-  );
-  return [
-    ...rendered.filter((user) => referencesTo(object, user).some((path) => isFixed(user, path))),
-    ...[blocked, ...alsoBlocked].flatMap(({ live, desired }) => (live && uses(live) ? [desired] : [])),
-    ...[...(workloads ?? []), ...(claims ?? []), ...(referrers ?? []), ...running].filter(
-      (user) => uses(user) && !findObject(rendered, refOf(user)),
-    ),
-  ];
-}
-
-function isFixed(user: KubeObject, path: Path): boolean {
-  return (
-    isType(refOf(user), 'Job.batch', 'Pod', 'PersistentVolumeClaim') || path[1] === 'volumeClaimTemplates'
-  );
 }

@@ -3,7 +3,6 @@ import { describeRef } from '#lib/base/kube/object.ts';
 import type { Move, Refusal } from '#lib/owners/moves.ts';
 import { gatesFor } from '../clean-up.ts';
 import type { Remedy } from '../remedy.ts';
-import { riskOf } from '../risk.ts';
 
 const NO_DRIFT_CHECK: Refusal = {
   refusal: 'This is only for a Flux HelmRelease whose drift check is refused.',
@@ -24,7 +23,7 @@ export const skipDriftCheck: Remedy = {
     const paths = [...culpritPaths(blocked), ...reverts.map(({ path }) => path)];
     return {
       reason: `Nothing is touched or upgraded. Right when something outside Git will change ${listCulprits(blocked)} again.`,
-      risk: riskOf({ warnings: move.warnings }),
+
       runbook(_, position) {
         const placed = moveAt(position);
         const { changes } = 'refusal' in placed ? move : placed;
@@ -36,7 +35,7 @@ export const skipDriftCheck: Remedy = {
           passages: [{ object, how: 'ignored', paths } as const],
           gates: gatesFor(changes),
         };
-        return { steps: [step], cleanUps: [] };
+        return { steps: [step], notes: move.warnings };
       },
     };
   },

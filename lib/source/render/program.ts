@@ -26,6 +26,13 @@ export interface Job {
   mayVary: boolean;
 }
 
+/** A busy machine causes this too, so it says nothing about the source. */
+export class Unfinished extends Problem {
+  constructor(message: string) {
+    super('unavailable', message);
+  }
+}
+
 export type RunProgram = (job: Job) => Promise<string>;
 
 export interface Runner {
@@ -97,9 +104,8 @@ async function runSandboxed({ program, args, files }: Job, timeoutSeconds: numbe
     await giveWay();
     if (!result.failed) return result.stdout;
     if (result.timedOut) {
-      throw new Problem(
-        'too-large',
-        `${program} did not finish within ${timeoutSeconds} s. Simplify the source, or raise sources.renderTimeoutSeconds.`,
+      throw new Unfinished(
+        `${program} did not finish within ${timeoutSeconds} s. If that lasts, simplify the source, or raise sources.renderTimeoutSeconds.`,
       );
     }
     if (result.isMaxBuffer || /^(fatal error|runtime): .*memory/m.test(result.stderr)) {
@@ -108,6 +114,10 @@ async function runSandboxed({ program, args, files }: Job, timeoutSeconds: numbe
         `${program} went past its limit of 32 MiB of output or about 2 GiB of memory. Split the source.`,
       );
     }
+    if (result.exitCode === undefined)
+      throw new Unfinished(
+        `${program} was stopped before it finished (${result.signal ?? result.code}). Check the memory of Thaw's machine.`,
+      );
     const said = result.stderr
       .replaceAll(`${work}/`, '')
       .replaceAll(/^# Warning: .*\n|^Use --debug flag.*/gm, '');

@@ -31,8 +31,8 @@ export interface Workspace {
   reads(repository: string, files: readonly string[]): Promise<boolean>;
   /** The edits since the workspace was opened or forked. */
   edits(): RepositoryEdit[];
-  /** An independent workspace that starts from this one's edited files. */
-  fork(): Workspace;
+  /** An independent workspace that starts from this one's edited files. With `keepingEdits`, they count as its own. */
+  fork(options?: { keepingEdits: boolean }): Workspace;
 }
 
 /** `attempted` is what the owner last tried to sync; `latest` is what it will try next. */

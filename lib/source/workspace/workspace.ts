@@ -10,10 +10,12 @@ import type { RenderedObject } from '#lib/source/render/types.ts';
 import { traceField } from '#lib/source/trace/trace.ts';
 import type { Workspace } from './types.ts';
 
-export function workspaceOver(start: Snapshot): Workspace {
+export function workspaceOver(
+  start: Snapshot,
+  begun = { snapshot: start, edits: [] as RepositoryEdit[] },
+): Workspace {
   const inTurn = pLimit(1);
-  let current = start;
-  let edits: RepositoryEdit[] = [];
+  let { snapshot: current, edits } = begun;
   return {
     owner: () => current.owner,
     async render() {
@@ -46,7 +48,8 @@ export function workspaceOver(start: Snapshot): Workspace {
       }),
     reads: (repository, files) => current.reads(repository, files),
     edits: () => edits,
-    fork: () => workspaceOver(current),
+    fork: (options) =>
+      options?.keepingEdits ? workspaceOver(start, { snapshot: current, edits }) : workspaceOver(current),
   };
 }
 

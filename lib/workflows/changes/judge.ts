@@ -1,73 +1,179 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { exists } from '#lib/analysis/diagnose/alongside.ts';
-import { concealed } from '#lib/analysis/diagnose/conceal.ts';
-import { diagnose } from '#lib/analysis/diagnose/diagnose.ts';
-import { type KubeObject, type ObjectRef, refOf, sameRef } from '#lib/base/kube/object.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import {
+  findObject,
+  type KubeObject,
+  objectKey,
+  type ObjectRef,
+  refKey,
+  refOf,
+} from '#lib/base/kube/object.ts';
+import { remembering } from '#lib/clients/cluster/remembering.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
+import { isRefused } from '#lib/forecast/read/judgements.ts';
+import type { Forecast, ForecastEntry, Judgement, Scene } from '#lib/forecast/types.ts';
 import { requireDestination } from '#lib/owners/find.ts';
-import { deletingHooks } from './hooks.ts';
+import type { Moves } from '#lib/owners/moves.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
+import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
+import type { Change } from '#lib/source/edit/types.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
 import type { Manages } from './managed.ts';
-import { type Fate, fateOf, type Means } from './passage.ts';
 import type { Affected } from './types.ts';
-
 const AT_ONCE = 8;
 
-export interface Judgement {
+/** What the owner would really do with an object, given its settings and hooks. */
+export interface Fate {
+  diagnosis: Diagnosis;
+  /** The remedy that gets it through. `existing` is set when the base has that already. */
+  remedy?: { id: string; setting: string; existing: boolean };
+  /** Why a remedy that is there does not work. The sync then fails, whatever the API server says. */
+  hindrance?: string;
+}
+
+export interface ChangeJudgement {
+  /** Both are absent where the change alters nothing of this owner. */
+  forecast?: Forecast;
+  cluster?: Cluster;
   fates: Fate[];
   /** Objects that no affected owner manages yet. They are never dry-run; `exists` is all that is learnt of them. */
   strangers: { object: ObjectRef; exists: boolean }[];
+  /** The rest of what the change does: objects that it prunes, and data that it lets the sync erase. */
+  others: ForecastEntry[];
 }
 
-/** Dry-runs what the change alters of the objects that are managed today. */
-export async function judge(affected: Affected, manages: Manages): Promise<Judgement> {
-  const { live, proposed, after, changed } = affected;
+/** Forecasts the sync of a change, and picks out what the change has a part in. */
+export async function judge(affected: Affected, manages: Manages): Promise<ChangeJudgement> {
+  const { live, proposed, before, after, changed } = affected;
   const isRedefined = !isDeepStrictEqual(live.object, proposed.object);
-  if (changed.length === 0 && !isRedefined) return { fates: [], strangers: [] };
-  const cluster = requireDestination(live);
+  const kept = new Set([...after.objects, ...after.hooks].map(objectKey));
+  const removed = new Set(before?.objects.map(objectKey).filter((key) => !kept.has(key)));
+  if (changed.length + removed.size === 0 && !isRedefined) return { fates: [], strangers: [], others: [] };
+
+  const cluster = remembering(requireDestination(live));
   // The live value of a field came from a Secret even if the change no longer takes it from there.
-  const secret = [...(affected.before?.secret ?? []), ...(after.secret ?? [])];
-  const means: Means = {
-    affected,
-    moves: { present: await live.tool.moves(live), proposed: await live.tool.moves(proposed) },
-    hooks: deletingHooks([...after.hooks, ...after.objects]),
-    async ask(desired) {
-      const mode = live.tool.applyMode(proposed.object, desired);
-      return concealed(await diagnose(cluster, desired, { mode }), secret);
-    },
-  };
-  const altered = new Set(changed);
-  const { managed = [], others = [] } = Object.groupBy(
-    after.objects.filter((object) => altered.has(object) || isDrawnIn(object, means, isRedefined)),
-    (object) => (manages(cluster.name, object) ? 'managed' : 'others'),
+  const secret = [...(before?.secret ?? []), ...(after.secret ?? [])];
+  const mayAsk = (object: KubeObject): boolean => manages(cluster.name, object);
+  const forecast = await forecastSync(
+    proposed,
+    { ...after, secret },
+    { cluster, mayAsk, earlier: before, pastRefusals: true },
   );
-  const limit = pLimit(AT_ONCE);
-  const fates = await limit.map(managed, async (object) => fateOf(await means.ask(object), means));
-  const strangers = await limit.map(others.map(refOf), async (object) => ({
-    object,
-    exists: await exists(cluster, object),
-  }));
-  return { fates: fates.filter((fate) => altered.has(fate.diagnosis.desired) || isNews(fate)), strangers };
-}
 
-/** An unchanged object is looked at when a new hook or setting is aimed at it, or every sync recreates it. */
-function isDrawnIn(object: KubeObject, { affected, moves, hooks }: Means, isRedefined: boolean): boolean {
-  const { live, proposed, changed } = affected;
-  if (moves.proposed.forces?.(object, null, null)) return true;
-  if (hooks.some(({ name, job }) => name === object.metadata.name && changed.includes(job))) return true;
-  if (!isRedefined) return false;
-  const { state } = live.tool.observe(live.object);
-  const failures = state.type === 'failing' ? state.failures : [];
-  return (
-    failures.some((failure) => !failure.object || sameRef(failure.object, refOf(object))) ||
-    !isDeepStrictEqual(moves.present.ignores?.(object, object), moves.proposed.ignores?.(object, object)) ||
-    live.tool.applyMode(live.object, object).type !== live.tool.applyMode(proposed.object, object).type
+  const altered = new Set(changed.map(objectKey));
+  const present = await live.tool.moves(live);
+  const fates = after.objects.filter(mayAsk).flatMap((object) => {
+    const judgement = forecast.scene.judgements.get(objectKey(object));
+    const fate = judgement && fateOf(judgement, forecast.scene, affected, present);
+    const isNews =
+      fate &&
+      (fate.remedy
+        ? !fate.remedy.existing || fate.remedy.id === 'force'
+        : isRedefined && (fate.hindrance || isRefused(fate.diagnosis)));
+    return fate && (altered.has(objectKey(object)) || isNews) ? [fate] : [];
+  });
+  const strangers = await pLimit(AT_ONCE).map(
+    after.objects.filter((object) => !mayAsk(object) && altered.has(objectKey(object))).map(refOf),
+    async (object) => ({ object, exists: await exists(cluster, object) }),
   );
-}
-
-function isNews({ diagnosis, remedy, hindrance }: Fate): boolean {
-  return Boolean(remedy ?? hindrance) || diagnosis.verdict !== 'accepted';
+  const told = new Set(
+    [...fates.map(({ diagnosis }) => diagnosis.object), ...strangers.map(({ object }) => object)].map(refKey),
+  );
+  const goesThrough = forecast.entries.every(({ effect }) => effect !== 'refuse');
+  const others = forecast.entries.filter(
+    (entry) =>
+      !told.has(refKey(entry)) &&
+      (removed.has(refKey(entry)) || (goesThrough && entry.harms.some(({ dataLoss }) => dataLoss))),
+  );
+  return { forecast, cluster, fates, strangers, others };
 }
 
 export function isBlocked({ diagnosis, remedy }: Fate): boolean {
   return diagnosis.verdict === 'immutable' && !remedy;
+}
+
+function fateOf(judgement: Judgement, scene: Scene, affected: Affected, present: Moves): Fate {
+  const { plain, sent, force } = judgement;
+  if (!plain.judged || !plain.live) return { diagnosis: plain };
+  const hook = scene.hooks.find(({ tasks }) => tasks.some(({ uid }) => uid === plain.live?.metadata.uid));
+  const remedy =
+    hook && scene.deletions.has(refKey(plain.object))
+      ? {
+          id: hook.remedy,
+          setting: `The hook ${hook.job.metadata.name}`,
+          existing: affected.before !== null && !affected.changed.includes(hook.job),
+        }
+      : settingOf(judgement, affected, present);
+  const diagnosis = remedy || !isRefused(sent) ? plain : sent;
+  if (!remedy) return { diagnosis, ...(force && 'refusal' in force && { hindrance: force.refusal }) };
+
+  const forbidden = hook && whyHookCannotRun(hook.job, scene, affected);
+  const hindrance = forbidden
+    ? `${remedy.setting} would not run. ${forbidden}`
+    : scene.moves.clearTheWay && isRefused(plain)
+      ? `${remedy.setting} does not help, since the owner's own dry-run fails before it is read.`
+      : scene.outcomes.get(refKey(plain.object))?.effect === 'refuse'
+        ? `${remedy.setting} would delete the object, and it is not valid as a new one, so nothing would take its place.`
+        : undefined;
+  return hindrance ? { diagnosis, hindrance } : { diagnosis, remedy };
+}
+
+function settingOf(
+  { plain, sent, ignored, skipped, force }: Judgement,
+  { live: owner, before }: Affected,
+  present: Moves,
+): Fate['remedy'] {
+  const { desired, live } = plain;
+  const earlier = findObject(before?.objects ?? [], plain.object);
+  if (!live) return undefined;
+  if (skipped) {
+    const existing =
+      owner.tool.applyMode(owner.object, earlier ?? desired).sends?.(earlier ?? desired, live) === null;
+    return { id: 'ignore-field', setting: 'A rule to leave the object alone', existing };
+  }
+  if (force && 'setting' in force) {
+    const already = earlier && present.forces?.(earlier, live, isRefused(sent) ? sent : null);
+    return { id: 'force', ...force, existing: Boolean(already && 'setting' in already) };
+  }
+  if (!isRefused(plain) || isRefused(sent)) return undefined;
+  return {
+    id: 'ignore-field',
+    setting: 'An ignore rule',
+    existing: isDeepStrictEqual(present.ignores?.(desired, live), ignored),
+  };
+}
+
+function whyHookCannotRun(
+  job: KubeObject,
+  { moves }: Scene,
+  { proposed, after }: Affected,
+): string | undefined {
+  const objects = [...after.hooks, ...after.objects].filter(
+    ({ metadata }) => metadata.annotations?.[ADDED_AS] === job.metadata.annotations?.[ADDED_AS],
+  );
+  return reviewAdded(moves, proposed.object, after, objects).find(({ outcome }) => outcome === 'failed')
+    ?.detail;
+}
+
+/** What the owner's permissions say to objects that it would get. */
+export function reviewAdded(
+  moves: Moves,
+  owner: KubeObject,
+  render: Render,
+  objects: KubeObject[],
+): ProofCheck[] {
+  const changes: Change[] = [{ type: 'add-objects', name: '', objects }];
+  const step: StepSpec = {
+    title: '',
+    description: '',
+    undo: '',
+    purpose: 'fix',
+    changes,
+    passages: [],
+    gates: [],
+  };
+  return moves.review({ step, owner, render, edits: [] }).filter(({ outcome }) => outcome !== 'passed');
 }

@@ -2,8 +2,9 @@ import type { Diagnosis, Verdict } from '#lib/analysis/diagnose/types.ts';
 import type { Field } from '#lib/base/kube/field.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import type { Risk } from '#lib/forecast/risk.ts';
+import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
 import type { OwnerId } from '#lib/owners/types.ts';
-import type { Risk } from '#lib/remedies/types.ts';
 import type { Origin } from '#lib/source/trace/types.ts';
 
 export type Cost = Omit<Risk, 'deletes'>;
@@ -25,7 +26,7 @@ export interface CheckResult {
   /** Likely culprits that no dry-run has confirmed. They never decide the verdict. */
   inferredFields: Field[];
   /** Null where the cluster could not be asked. */
-  action: 'create' | 'update' | null;
+  action: 'create' | 'update' | 'prune' | null;
   message: string | null;
   /** Where the object is written. */
   file?: string;
@@ -38,6 +39,9 @@ export interface CheckResult {
   remedy?: { id: string; setting: string; existing: boolean; cost: Cost };
   /** Why a remedy that is in place does not work. */
   hindrance?: string;
+  /** What the sync would do to it, and what follows from that. */
+  effect?: ForecastEntry['effect'];
+  harms?: Pick<Harm, 'text' | 'dataLoss'>[];
   /** Set where the details could give a Secret away. */
   withheld?: true;
   /** The safest remedy first. */
@@ -73,7 +77,12 @@ export function resultOf(diagnosis: Diagnosis): CheckResult {
 }
 
 /** A known refusal outranks what could not be told: the change must not ship either way. */
-export function exitCodeOf({ results, errors }: CheckReport): 0 | 1 | 2 {
+export function exitCodeOf({ results, errors }: CheckReport, { allowDataLoss = false } = {}): 0 | 1 | 2 {
+  if (!allowDataLoss && results.some(erasesData)) return 1;
   if (results.some(({ verdict }) => verdict === 'immutable' || verdict === 'invalid')) return 1;
   return errors.length > 0 || results.some(({ verdict }) => verdict === 'unknown') ? 2 : 0;
+}
+
+export function erasesData({ harms = [] }: CheckResult): boolean {
+  return harms.some(({ dataLoss }) => dataLoss === 'certain');
 }

@@ -30,15 +30,15 @@ export async function requestChange(
   wanted: Assignment,
 ): Promise<ChangeVerdict> {
   const owner = await requireOwner(runtime, row);
-  const { objects } = await (await runtime.workspaces.open(owner, 'latest')).render();
-  const rendered = findObject(objects, object);
+  const render = await (await runtime.workspaces.open(owner, 'latest')).render();
+  const rendered = findObject(render.objects, object);
   if (!rendered) {
     throw new Problem(
       'not-found',
       `${row.name} does not deploy ${describeRef(object)}. Choose one of its objects.`,
     );
   }
-  const diagnosis = await diagnoseWanted(owner, rendered, [wanted]);
+  const diagnosis = await diagnoseWanted(owner, render, rendered, [wanted]);
   const field = { path: formatPath(wanted.path), live: null, desired: wanted.value ?? null };
   if (!isDeepStrictEqual(redactFields({ ...diagnosis, fields: [field] }), [field])) {
     throw new Problem(

@@ -12,7 +12,7 @@ import { offerRemedies } from '#lib/remedies/offers.ts';
 import type { Offer } from '#lib/remedies/types.ts';
 import type { Workspace } from '#lib/source/workspace/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { diagnosisOf, type Examination, factsFor, type Subject } from './examine.ts';
+import { diagnosisOf, type Examination, groundsFor, type Subject } from './examine.ts';
 import { explained } from './explained.ts';
 import { storableMessage } from './failures.ts';
 import type { TracedField } from './types.ts';
@@ -76,8 +76,13 @@ export async function conclude(
     if (current?.verdict !== 'immutable') {
       return { ...blocked, offers: [], notes: [...notes, whyNoLonger(current)], isComplete: true };
     }
-    const facts = await factsFor(runtime, latest, current, subject.wanted);
-    return { ...blocked, ...explained(facts, fields, notes), offers: offerRemedies(facts), isComplete: true };
+    const { context, facts } = await groundsFor(runtime, latest, current, subject.wanted);
+    return {
+      ...blocked,
+      ...explained(facts, fields, notes),
+      offers: await offerRemedies(context, facts),
+      isComplete: true,
+    };
   } catch (error) {
     const reason = explainFailure(error);
     return {
@@ -90,8 +95,8 @@ export async function conclude(
 }
 
 /** Without the right to dry-run, an inference is all there will be. A busy server or webhook may answer next time. */
-function isWorthAskingAgain({ verdict, basis, code }: Diagnosis): boolean {
-  return verdict === 'unknown' && (basis === 'dry-run' || code === 429 || (code ?? 0) >= 500);
+function isWorthAskingAgain({ verdict, basis, outage }: Diagnosis): boolean {
+  return verdict === 'unknown' && (basis === 'dry-run' || outage === true);
 }
 
 /** Whether the live object now has the desired value at every path that was blocked. */

@@ -1,19 +1,19 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '#lib/analysis/classify/types.ts';
-import { concealed } from '#lib/analysis/diagnose/conceal.ts';
-import { diagnose, diagnoseAll } from '#lib/analysis/diagnose/diagnose.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type Assignment, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
-import { findObject, type KubeObject, refKey, refOf, sameRef } from '#lib/base/kube/object.ts';
+import { findObject, type KubeObject, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
-import type { ApplyMode } from '#lib/clients/cluster/types.ts';
+import { remembering } from '#lib/clients/cluster/remembering.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
+import { diagnosisOfJudgement, judgeObject } from '#lib/forecast/read/judgements.ts';
+import type { Forecast } from '#lib/forecast/types.ts';
 import { requireDestination } from '#lib/owners/find.ts';
 import { describeOwner } from '#lib/owners/id.ts';
 import type { LiveOwner, ObservedOwner, OwnerId } from '#lib/owners/types.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
-import { underOwnSettings } from '#lib/remedies/in-place.ts';
-import type { Facts } from '#lib/remedies/types.ts';
+import type { Context, Facts } from '#lib/remedies/types.ts';
 import type { CommitOverride, Render, Workspace, WorkspaceRevision } from '#lib/source/workspace/types.ts';
 import { mayBeSameObject, type OwnedIncident, type PartialRef } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
@@ -26,6 +26,9 @@ export interface Examination {
   /** What the workspace was opened with. */
   commits: CommitOverride[];
   render: Render;
+  /** Remembers its answers for as long as the examination is used. */
+  cluster: Cluster;
+  forecast: Forecast;
   diagnoses: Diagnosis[];
 }
 
@@ -47,34 +50,19 @@ export async function examine(
   const hints = incidents
     .filter(({ cause, wanted }) => cause === IMMUTABLE_FIELD && !wanted)
     .map((incident): Finding => ({ ...incident, enforcedBy: null }));
-  const cluster = requireDestination(owner);
+  const cluster = earlier?.cluster ?? remembering(requireDestination(owner));
   const commits = earlier?.commits ?? [];
   const workspace = await workspaces.open(owner, at, { commits });
   const render = await completeRender(owner, workspace);
+  const forecast = await forecastSync(owner, render, { cluster, hints });
   // A hook is made anew for every sync, so only one that the tool reports can be in the way.
-  const leftOver = render.hooks.filter((hook) =>
-    incidents.some((one) => one.cause === IMMUTABLE_FIELD && mayBeSameObject(one, refOf(hook))),
-  );
-  const rendered = new Map([...leftOver, ...render.objects].map((object) => [refKey(refOf(object)), object]));
-  const kept = (earlier?.diagnoses ?? []).filter(({ object, desired }) =>
-    isDeepStrictEqual(rendered.get(refKey(object)), desired),
-  );
-  for (const { object } of kept) rendered.delete(refKey(object));
-  const modeOf = (desired: KubeObject): ApplyMode => owner.tool.applyMode(owner.object, desired);
-  const fresh = await diagnoseAll(cluster, [...rendered.values()], modeOf, { hints });
-  if (fresh.some(({ verdict }) => verdict === 'immutable')) {
-    const moves = await owner.tool.moves(owner);
-    const ask = (sent: KubeObject): Promise<Diagnosis> =>
-      diagnose(cluster, sent, { hints, mode: modeOf(sent) });
-    for (const [at, one] of fresh.entries()) fresh[at] = await underOwnSettings(one, moves, ask);
-  }
-  return {
-    owner,
-    workspace,
-    commits,
-    render,
-    diagnoses: [...kept, ...fresh.map((one) => concealed(one, render.secret))],
-  };
+  const isJudged = (desired: KubeObject): boolean =>
+    !render.hooks.includes(desired) ||
+    incidents.some((one) => one.cause === IMMUTABLE_FIELD && mayBeSameObject(one, refOf(desired)));
+  const diagnoses = [...forecast.scene.judgements.values()]
+    .map(diagnosisOfJudgement)
+    .filter(({ desired }) => isJudged(desired));
+  return { owner, workspace, commits, render, cluster, forecast, diagnoses };
 }
 
 /** A hook or an excused object counts only where the tool itself reports it. */
@@ -86,13 +74,15 @@ export function blockedIn({ diagnoses, render }: Examination): Diagnosis[] {
 }
 
 /** What the cluster would say to a rendered object with `wanted` written into it. */
-export function diagnoseWanted(
+export async function diagnoseWanted(
   owner: LiveOwner,
+  render: Render,
   rendered: KubeObject,
   wanted: Assignment[],
 ): Promise<Diagnosis> {
   const desired = wanted.reduce((object, { path, value }) => setAt(object, path, value), rendered);
-  return diagnose(requireDestination(owner), desired, { mode: owner.tool.applyMode(owner.object, desired) });
+  const asking = { owner, cluster: requireDestination(owner), moves: await owner.tool.moves(owner) };
+  return (await judgeObject(asking, render, desired)).plain;
 }
 
 export type Subject = PartialRef & Pick<OwnedIncident, 'wanted'>;
@@ -108,16 +98,26 @@ export async function diagnosisOf(examination: Examination, subject: Subject): P
   const found = candidates.find(({ verdict }) => verdict === 'immutable') ?? candidates[0];
   if (!found) return null;
   if (!subject.wanted) return found;
-  return concealed(await diagnoseWanted(owner, found.desired, subject.wanted), examination.render.secret);
+  return diagnoseWanted(owner, examination.render, found.desired, subject.wanted);
 }
 
-export function factsFor(
+/** All that remedies are worked out from. */
+export interface Grounds {
+  context: Context;
+  facts: Facts;
+}
+
+export async function groundsFor(
   { settings }: Runtime,
   examination: Examination,
   blocked: Diagnosis,
   wanted: Assignment[] | null,
-): Promise<Facts> {
-  const { owner, workspace } = examination;
+): Promise<Grounds> {
+  const { owner, workspace, cluster, forecast } = examination;
+  const context = { owner, workspace, cluster, hook: settings.remedies.hook };
   const alsoBlocked = blockedIn(examination).filter(({ object }) => !sameRef(object, blocked.object));
-  return gatherFacts({ owner, workspace, blocked, alsoBlocked, settings, wanted: wanted ?? undefined });
+  return {
+    context,
+    facts: await gatherFacts(context, { blocked, alsoBlocked, forecast, wanted: wanted ?? undefined }),
+  };
 }

@@ -1,7 +1,7 @@
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { catalogue } from '#lib/remedies/catalogue.ts';
 import { recommend } from '#lib/remedies/recommend.ts';
-import { riskOf } from '#lib/remedies/risk.ts';
 import type { Answers, Offer } from '#lib/remedies/types.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 

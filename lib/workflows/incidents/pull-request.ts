@@ -47,12 +47,15 @@ export async function examinePullRequest(
   const isSubject = ({ kind, metadata }: (typeof own.changed)[number]): boolean =>
     kind === incident.kind && metadata.name === incident.name;
   const changed = [...own.changed, ...own.after.objects.filter(isSubject)];
-  const { fates } = await judge({ ...own, changed }, managedBy(affected));
+  const { fates, forecast, cluster } = await judge({ ...own, changed }, managedBy(affected));
+  if (!forecast || !cluster) throw new Problem('conflict', 'The pull request no longer changes this object.');
   return {
     owner: own.proposed,
     workspace: own.workspace,
     commits: comparison.after,
     render: own.after,
+    cluster,
+    forecast,
     diagnoses: fates.map(({ diagnosis }) => diagnosis),
   };
 }

@@ -1,19 +1,24 @@
 import { diagnoseMessage, type Reported, tryFields } from '#lib/analysis/diagnose/from-message.ts';
 import { namedPath } from '#lib/analysis/diagnose/quoted-value.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import { remembering } from '#lib/clients/cluster/remembering.ts';
 import { searchNamed } from '#lib/clients/cluster/search.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
 import type { ObservedOwner } from '#lib/owners/types.ts';
+import { gatherFacts } from '#lib/remedies/facts.ts';
 import { offerRemedies } from '#lib/remedies/offers.ts';
-import { readSurroundings } from '#lib/remedies/surroundings.ts';
-import type { Facts } from '#lib/remedies/types.ts';
+import type { Context } from '#lib/remedies/types.ts';
+import { workspaceOfObjects } from '#lib/source/workspace/in-memory.ts';
 import { mayBeSameObject, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { Conclusion } from './conclude.ts';
+import type { Grounds } from './examine.ts';
 import { explained } from './explained.ts';
 
 const NO_CLUSTER =
@@ -53,12 +58,12 @@ export async function whyNoSource(
 }
 
 /** What the message and the live object tell. Null when the message names no object. */
-export async function factsWithoutSource(
+export async function groundsWithoutSource(
   { settings }: Runtime,
   owner: ObservedOwner,
   incident: OwnedIncident,
   reason: string,
-): Promise<{ facts: Facts; notes: string[] } | null> {
+): Promise<(Grounds & { notes: string[] }) | null> {
   const { kind, name } = incident;
   if (!kind || !name) return null;
   const namespace = incident.namespace ?? owner.observation.destination.namespace;
@@ -69,19 +74,22 @@ export async function factsWithoutSource(
   const today = cluster && (await tryFields(cluster, blocked));
   if (today === 'accepted')
     notes.push('The cluster accepts this change now, so the next run may pass as it is.');
-  const facts: Facts = {
-    blocked: today === 'immutable' ? { ...blocked, basis: 'dry-run', judged: true } : blocked,
-    alsoBlocked: [],
-    wanted: [],
-    rendered: [],
-    unseen: { reason, named: incident.reportedFields.map((field) => formatPath(namedPath(field))) },
-    moves: await owner.tool.moves(owner),
-    surroundings: await readSurroundings(cluster, [blocked]),
-    hook: { ...settings.remedies.hook, namespace: namespace ?? 'default' },
-    probed: {},
-    obstacles: {},
+  const judged: Diagnosis = today === 'immutable' ? { ...blocked, basis: 'dry-run', judged: true } : blocked;
+  const render = { objects: [judged.desired], hooks: [], notes: [], partial: true };
+  const context: Context = {
+    owner,
+    workspace: workspaceOfObjects(owner.object, render),
+    cluster: cluster && remembering(cluster),
+    hook: settings.remedies.hook,
+    given: [judged],
   };
-  return { facts, notes: [...notes, reason] };
+  const facts = await gatherFacts(context, {
+    blocked: judged,
+    alsoBlocked: [],
+    forecast: await forecastSync(owner, render, context),
+    unseen: { reason, named: incident.reportedFields.map((field) => formatPath(namedPath(field))) },
+  });
+  return { context, facts, notes: [...notes, reason] };
 }
 
 async function lookFor(
@@ -112,16 +120,16 @@ export async function concludeWithoutSource(
   { reason, mayPass }: NoSource,
 ): Promise<Conclusion> {
   const found =
-    incident.cause === IMMUTABLE_FIELD && (await factsWithoutSource(runtime, owner, incident, reason));
+    incident.cause === IMMUTABLE_FIELD && (await groundsWithoutSource(runtime, owner, incident, reason));
   if (!found)
     return { type: 'not-blocked', diagnosis: null, notes: [reason, 'The message names no object.'] };
-  const { facts, notes } = found;
+  const { context, facts, notes } = found;
   const { blocked: diagnosis } = facts;
   if (diagnosis.verdict === 'accepted') {
     const type = incident.fields.length > 0 ? 'arrived' : 'not-blocked';
     return { type, diagnosis, notes: ['The live object already has the values that were refused.'] };
   }
   const fields = redactFields(diagnosis).map((field) => ({ ...field, origin: null, notes: [] }));
-  const offers = offerRemedies(facts);
+  const offers = await offerRemedies(context, facts);
   return { type: 'blocked', diagnosis, offers, isComplete: !mayPass, ...explained(facts, fields, notes) };
 }

@@ -1,12 +1,15 @@
+import pluralize from 'pluralize';
 import type { Json } from '#lib/base/kube/json.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { code, fenced, link, table, text } from '#lib/clients/forges/markdown.ts';
-import type { Risk } from '#lib/remedies/types.ts';
+import { harmsOf, type Risk } from '#lib/forecast/risk.ts';
+import type { ForecastEntry } from '#lib/forecast/types.ts';
 import { summaryOf } from '#lib/store/incidents/summary.ts';
 import type { TracedField } from '#lib/workflows/incidents/types.ts';
 import type { LoadedPlan, Step } from './types.ts';
 
 const VALUE_LIMIT = 200;
+const MOST_ROWS = 10;
 const MESSAGE_LIMIT = 3000;
 const OUTCOMES = { passed: 'Passed', failed: '**Failed**', unknown: '**Not proven**' };
 
@@ -29,8 +32,9 @@ export function pullRequestBody(plan: LoadedPlan, step: Step, index: number, tha
       `Thaw opens each step once the cluster shows the one before it done:\n\n${order.join('\n')}`,
     '## Risk',
     ...(step.spec.purpose === 'fix'
-      ? riskSection(plan.risk)
+      ? riskSection(plan.risk, step)
       : ['This step only removes what the remedy left in Git.']),
+    ...forecastSection(step.forecast ?? []),
     '## Proof',
     ...proofSection(step),
     '## How to undo',
@@ -53,10 +57,17 @@ function value(json: Json): string {
   return code(spelt.length > VALUE_LIMIT ? `${spelt.slice(0, VALUE_LIMIT)}…` : spelt);
 }
 
-function riskSection({ downtime, dataLoss, addressChange, deletes, warnings }: Risk): string[] {
+function riskSection(
+  { downtime, dataLoss, addressChange, deletes, warnings }: Risk,
+  { forecast = [] }: Step,
+): string[] {
+  const inTable = new Set(harmsOf({ entries: forecast }).map((harm) => harm.text));
   const deleted = deletes.map((object) => code(describeRef(object))).join(', ') || 'nothing';
   const row = [downtime, dataLoss, addressChange ? 'changes' : 'stays', deleted];
-  return [table(['Downtime', 'Data loss', 'Address', 'Deletes'], [row]), bullets(warnings)];
+  return [
+    table(['Downtime', 'Data loss', 'Address', 'Deletes'], [row]),
+    bullets(warnings.filter((warning) => !inTable.has(warning))),
+  ];
 }
 
 function proofSection({ proof: { status, checks }, reachChecks = [] }: Step): string[] {
@@ -78,4 +89,21 @@ function paragraphs(words: string): string[] {
 
 function bullets(lines: string[]): string {
   return lines.map((line) => `- ${text(line)}`).join('\n');
+}
+
+/** Harm first. Of the objects that come to none, only so many are listed. */
+function forecastSection(entries: ForecastEntry[]): string[] {
+  if (entries.length === 0) return [];
+  const shown = entries.filter(({ harms }, at) => harms.length > 0 || at < MOST_ROWS);
+  const rows = shown.map((entry) => [
+    code(describeRef(entry)),
+    entry.effect,
+    entry.harms.map((harm) => text(harm.text)).join(' '),
+  ]);
+  const rest = entries.length - shown.length;
+  return [
+    '## What the sync will do',
+    table(['Object', 'Effect', 'Consequence'], rows),
+    rest > 0 ? `And ${pluralize('more object', rest, true)}, with no harm.` : '',
+  ];
 }

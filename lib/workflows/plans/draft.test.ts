@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { riskOf } from '#lib/remedies/risk.ts';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { staysWithinReview } from './draft.ts';
 
 function draftOf({ names = ['web', 'api'], risk = { downtime: 'brief' }, later = 'proven' }, diff) {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, expect, test } from 'vitest';
-import { riskOf } from '#lib/remedies/risk.ts';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { startApi } from '#lib/server/api/fixture.ts';
 import { THAW } from '#lib/store/audit/act.ts';
 import { ingest } from '#lib/workflows/incidents/ingest.ts';

@@ -1,18 +1,10 @@
-import pRetry, { type Options } from 'p-retry';
 import { mayPass } from '#lib/base/errors/problem.ts';
 import { explainFailure } from '#lib/base/log/log.ts';
 import { THAW } from '#lib/store/audit/act.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { type Draft, draftStep, statusOf } from './draft.ts';
-import { advance, withPlan } from './store.ts';
+import { advance, updatePlan, withPlan } from './store.ts';
 import { diffOf, isByHand, type LoadedPlan, type Step } from './types.ts';
-
-/** A moment's outage must not refute a plan. */
-const THROUGH_AN_OUTAGE: Options = {
-  retries: 3,
-  maxRetryTime: 15_000,
-  shouldRetry: ({ error }) => mayPass(error),
-};
 
 const VERDICTS = {
   proven: 'The plan is proven against the cluster.',
@@ -23,8 +15,17 @@ const VERDICTS = {
 export function provePlan(runtime: Runtime, id: string): Promise<void> {
   return withPlan(runtime, id, async (plan) => {
     if (plan.status !== 'proving') return;
-    const draft = await pRetry(() => draftStep(runtime, plan, 0), THROUGH_AN_OUTAGE).catch(explainFailure);
-    await (typeof draft === 'string' ? refute(runtime, plan, draft) : storeDraft(runtime, plan, draft));
+    try {
+      await storeDraft(runtime, plan, await draftStep(runtime, plan, 0));
+    } catch (error) {
+      if (!mayPass(error)) {
+        await refute(runtime, plan, explainFailure(error));
+        return;
+      }
+      // An outage is no verdict: the plan stays as it is, and the queue tries again.
+      await updatePlan(runtime.db, plan, { problem: `${explainFailure(error)} Thaw keeps trying.` });
+      throw error;
+    }
   });
 }
 

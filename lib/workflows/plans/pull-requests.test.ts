@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { riskOf } from '#lib/remedies/risk.ts';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { newDanger } from './pull-requests.ts';
 
 test.each([

@@ -1,19 +1,19 @@
 import pLimit from 'p-limit';
-import { Problem } from '#lib/base/errors/problem.ts';
+import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Git } from '#lib/clients/git/types.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
 import { LOCAL_AUTHOR } from '#lib/clients/git/write.ts';
 import { describeOwner, ownerKey } from '#lib/owners/id.ts';
-import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
-import type { ObservedOwner, OwnerId } from '#lib/owners/types.ts';
+import type { ProofCheck } from '#lib/owners/step.ts';
+import type { LiveOwner, ObservedOwner, OwnerId } from '#lib/owners/types.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
 import type { RepositoryEdit } from '#lib/source/edit/types.ts';
 import type { CommitOverride } from '#lib/source/workspace/types.ts';
 import { lineOf, renderAffected } from '#lib/workflows/changes/affected.ts';
 import { servicesOf } from '#lib/workflows/changes/services.ts';
 import type { Comparison, Services } from '#lib/workflows/changes/types.ts';
-import { checkBystander } from '#lib/workflows/proof/bystander.ts';
+import { checkOtherOwner } from '#lib/workflows/proof/other-owner.ts';
 import { worstOf } from '#lib/workflows/proof/prove.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 
@@ -33,8 +33,7 @@ class TooMany extends Error {}
 /** Judges a step's edits as a pull request would be judged, for every owner but the one that they are made for. */
 export async function judgeReach(
   runtime: Runtime,
-  owner: ObservedOwner,
-  step: StepSpec,
+  owner: LiveOwner,
   edits: RepositoryEdit[],
   earlier: RepositoryEdit[],
 ): Promise<Reach> {
@@ -56,7 +55,7 @@ export async function judgeReach(
     const { affected, unrendered } = await renderAffected(services, readers, comparison);
     const others = affected.filter(({ live }) => isOther(live.id));
     const judged = await pLimit(AT_ONCE).map(others, (other) =>
-      checkBystander(other, owner, step).catch((error: unknown) => unjudged(other.live.id, error)),
+      checkOtherOwner(other, owner).catch((error: unknown) => unjudged(other.live.id, error)),
     );
     const failed = unrendered
       .filter((outcome) => ownerKey(outcome.owner) !== line[0])
@@ -84,14 +83,14 @@ function doubt(owner: OwnerId, why: string): ProofCheck {
 }
 
 function unjudged(owner: OwnerId, error: unknown): ProofCheck {
-  if (error instanceof Problem) return doubt(owner, error.message);
-  throw error;
+  if (mayPass(error)) throw error;
+  return doubt(owner, messageOf(error));
 }
 
 async function readersOf(
   { db }: Runtime,
   { census, workspaces }: Services,
-  owner: ObservedOwner,
+  owner: LiveOwner,
   edits: RepositoryEdit[],
 ): Promise<{ readers: ObservedOwner[]; unread: ProofCheck[] }> {
   const repositories = { hasSome: edits.map(({ repository }) => repositoryKey(repository)) };

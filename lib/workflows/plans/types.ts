@@ -1,6 +1,8 @@
 import type { PullRequest } from '#lib/clients/forges/types.ts';
+import type { Risk as RemedyRisk } from '#lib/forecast/risk.ts';
+import type { ForecastEntry } from '#lib/forecast/types.ts';
 import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
-import type { Answers as GivenAnswers, Proof, Risk as RemedyRisk } from '#lib/remedies/types.ts';
+import type { Answers as GivenAnswers, Proof } from '#lib/remedies/types.ts';
 import type { Actor as Person } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
@@ -23,6 +25,10 @@ export interface Step {
   state: 'waiting' | 'opening' | 'open' | 'merged' | 'done' | 'closed';
   targets: StepTarget[];
   proof: Proof;
+  /** Empty for a step that release 0.1 drafted, until it is proven again. */
+  forecast?: ForecastEntry[];
+  /** The last day of its hook, as `YYYYMMDD`. */
+  expires?: string | undefined;
   notes: string[];
   manualPatch: string | null;
   alsoReaches: string[];

@@ -3,11 +3,11 @@ import type { Assignment } from '#lib/base/kube/field.ts';
 import { holds } from '#lib/base/kube/holds.ts';
 import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt } from '#lib/base/kube/path.ts';
+import { lackOf } from '#lib/base/kube/readiness.ts';
 import { isLarger, sizeAt } from '#lib/base/kube/sizes.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Gate } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
-import { lackOf } from './readiness.ts';
 
 /** What the cluster does not show yet, a sentence each. Empty when the step is done. */
 export async function unmetGates(owner: LiveOwner, gates: readonly Gate[]): Promise<string[]> {

@@ -1,28 +1,17 @@
-import { Problem } from '#lib/base/errors/problem.ts';
+import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
 import { redactText } from '#lib/base/redact/text.ts';
-import type { Proposal } from '#lib/owners/moves.ts';
 import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
-import type { LiveOwner } from '#lib/owners/types.ts';
-import type { Proof } from '#lib/remedies/types.ts';
+import { type Trial, type TrialOptions, tryStep } from '#lib/remedies/trial.ts';
+import type { Context, Proof } from '#lib/remedies/types.ts';
 import { Impossible } from '#lib/source/edit/draft.ts';
-import type { Change } from '#lib/source/edit/types.ts';
 import { compareRenders } from '#lib/source/workspace/differences.ts';
-import type { Render, Workspace } from '#lib/source/workspace/types.ts';
-import { checkByDryRun } from './dry-runs.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
+import { checkForecast, checkPassages } from './forecast.ts';
 import { checkSideEffects } from './side-effects.ts';
 
 const RENDERS = 'The edited source renders';
 const STATUSES = { failed: 'refuted', unknown: 'unproven', passed: 'proven' } as const;
-
-interface Claim {
-  owner: LiveOwner;
-  /** Is left with the step's edits. */
-  workspace: Workspace;
-  step: StepSpec;
-  /** For a preview: the workspace has the earlier steps' edits, and the cluster does not yet. */
-  assumeEarlierSteps: boolean;
-}
 
 export interface Proven {
   proof: Proof;
@@ -30,62 +19,44 @@ export interface Proven {
   notes: string[];
   /** What to apply by hand, when the place to edit is not in Git. */
   manualPatch: string | null;
+  /** Null where the edits could not be made or rendered. */
+  trial: Trial | null;
 }
 
-/** Makes the step's edits, renders them, and checks the result against the cluster and the owner's settings. */
-export async function proveStep({ owner, workspace, step, assumeEarlierSteps }: Claim): Promise<Proven> {
-  const before = await workspace.render();
-  const notes: string[] = [];
-  let broad = false;
-
-  async function edit(changes: Change[]): Promise<Proposal> {
-    for (const change of changes) {
-      const outcome = await workspace.apply(change);
-      if (outcome.status === 'impossible') throw new Impossible(outcome.reason, outcome.patch);
-      notes.push(...outcome.notes);
-      broad ||= outcome.broad === true;
-    }
-    return { step, owner: workspace.owner(), render: await workspace.render(), edits: workspace.edits() };
-  }
-
-  const moves = await owner.tool.moves(owner);
-  let asked: Proposal;
-  let proposal: Proposal;
+/** Makes the step's edits, and checks the forecast of their sync and the owner's settings. An outage is thrown. */
+export async function proveStep(context: Context, step: StepSpec, options: TrialOptions): Promise<Proven> {
+  let trial: Trial;
   try {
-    asked = await edit(step.changes);
-    proposal = await edit(moves.toTakeEffect?.(asked) ?? []);
+    trial = await tryStep(context, step, options);
   } catch (error) {
-    if (error instanceof Impossible) {
-      const check: ProofCheck = {
-        title: 'The edit can be made in Git',
-        outcome: 'failed',
-        detail: error.message,
-      };
-      return conclude([check], notes, error.patch);
-    }
-    if (!(error instanceof Problem) || error.kind === 'unavailable') throw error;
-    return conclude([{ title: RENDERS, outcome: 'failed', detail: error.message }], notes);
+    if (mayPass(error)) throw error;
+    const title = error instanceof Impossible ? 'The edit can be made in Git' : RENDERS;
+    const manualPatch = error instanceof Impossible && error.patch ? redactText(error.patch) : null;
+    return {
+      proof: proofOf([{ title, outcome: 'failed', detail: messageOf(error) }]),
+      notes: [],
+      manualPatch,
+      trial: null,
+    };
   }
-
+  const { proposal, before, asked, broad } = trial;
   const checks = [
     checkRender(proposal.render),
-    // What the tool needs besides, such as a new chart version, is told in the notes and dry-run like the rest.
-    checkSideEffects(compareRenders(before, asked.render), step, broad),
-    ...(await checkByDryRun(
-      owner,
-      moves,
-      proposal,
-      compareRenders(before, proposal.render),
-      assumeEarlierSteps,
-    )),
-    ...moves.review(proposal),
+    // What the tool needs besides, such as a new chart version, is told in the notes and forecast like the rest.
+    checkSideEffects(compareRenders(before, asked), proposal.step, broad),
+    ...checkForecast(trial),
+    ...checkPassages(trial),
+    ...(await context.owner.tool.moves(context.owner)).review(proposal),
   ];
-  const left = (step.leavesBlocked ?? []).map(
-    (object) => `${describeRef(object)} stays blocked, and needs a plan of its own.`,
-  );
-  return conclude(checks, [...notes, ...left]);
+  const notes = [
+    ...trial.notes,
+    ...(step.leavesBlocked ?? []).map(
+      (object) => `${describeRef(object)} stays blocked, and needs a plan of its own.`,
+    ),
+    ...checks.flatMap(({ title, command }) => (command ? [`${title}: ${command}`] : [])),
+  ];
+  return { proof: proofOf(checks), notes: [...new Set(notes)].map(redactText), manualPatch: null, trial };
 }
-
 function checkRender({ objects, partial }: Render): ProofCheck {
   if (!partial)
     return {
@@ -114,14 +85,5 @@ export function proofOf(checks: ProofCheck[]): Proof {
       detail: redactText(detail),
       ...(command && { command: redactText(command) }),
     })),
-  };
-}
-
-function conclude(checks: ProofCheck[], notes: string[], manualPatch?: string): Proven {
-  const commands = checks.flatMap(({ title, command }) => (command ? [`${title}: ${command}`] : []));
-  return {
-    proof: proofOf(checks),
-    notes: [...new Set([...notes, ...commands])].map(redactText),
-    manualPatch: manualPatch ? redactText(manualPatch) : null,
   };
 }

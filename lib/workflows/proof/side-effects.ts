@@ -3,7 +3,6 @@ import type { Json } from '#lib/base/kube/json.ts';
 import { describeRef, type KubeObject, type ObjectRef, refOf, sameRef } from '#lib/base/kube/object.ts';
 import { formatPath, startsWith } from '#lib/base/kube/path.ts';
 import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
-import { isCustom } from '#lib/remedies/hazards/deletion.ts';
 import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
 import type { Differences, Leaf } from '#lib/source/workspace/differences.ts';
 
@@ -50,31 +49,19 @@ export function checkSideEffects(
       detail: `The edited source renders only the intended changes.${same}`,
     };
   }
-  if (broad && !dropped.some(holdsData)) {
-    const mayLoseData = dropped.map(refOf).some(isCustom);
-    const doubt = mayLoseData ? ' Pruning a custom resource may destroy what it stands for.' : '';
+  // The forecast judges what that does to the cluster.
+  if (broad)
     return {
       title: 'The chart version is pinned',
-      outcome: mayLoseData ? 'unknown' : 'passed',
-      detail: `That also takes back: ${list(unasked)}.${doubt}`,
+      outcome: 'passed',
+      detail: `That also takes back: ${list(unasked)}.`,
     };
-  }
   const outcome = goings.length > 0 ? 'failed' : 'unknown';
   return {
     title: TITLE,
     outcome,
     detail: `The edit has other effects, which Thaw cannot judge: ${list(unasked)}.`,
   };
-}
-
-function holdsData({ kind }: KubeObject): boolean {
-  return [
-    'PersistentVolumeClaim',
-    'PersistentVolume',
-    'StatefulSet',
-    'Namespace',
-    'CustomResourceDefinition',
-  ].includes(kind);
 }
 
 function overlaps(one: Leaf['path'], other: Leaf['path']): boolean {

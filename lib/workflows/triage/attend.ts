@@ -1,5 +1,5 @@
 import { mayPass } from '#lib/base/errors/problem.ts';
-import type { Risk } from '#lib/remedies/types.ts';
+import type { Risk } from '#lib/forecast/risk.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';

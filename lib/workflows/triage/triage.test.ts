@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
+import { riskOf } from '#lib/forecast/risk.ts';
 import { describeOwner } from '#lib/owners/id.ts';
-import { riskOf } from '#lib/remedies/risk.ts';
 import { startApi } from '#lib/server/api/fixture.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import { reopenIncident, resolveIncident } from '#lib/workflows/incidents/lifecycle.ts';

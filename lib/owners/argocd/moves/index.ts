@@ -1,15 +1,19 @@
 import { ifReadable } from '#lib/base/errors/problem.ts';
+import { describeRef } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Moves } from '../../moves.ts';
 import type { LiveOwner } from '../../types.ts';
 import { installationOf } from '../installation.ts';
-import { prunes } from '../sync-options.ts';
+import { syncRules } from '../sync-rules.ts';
+import { HOOK } from '../waves.ts';
 import { force } from './force.ts';
-import { runFirst } from './hook.ts';
+import { runFirst, runsBeside } from './hook.ts';
 import { ignore } from './ignore.ts';
 import { forces, ignores } from './in-place.ts';
 import { checkProject } from './project.ts';
 import { diffsOnServer, turnOffServerSideDiff } from './server-side-diff.ts';
+import { mayReadOwnStatus, statusGuards } from './status-guards.ts';
 import { checkSyncSettings } from './sync-settings.ts';
 
 export async function moves(owner: LiveOwner): Promise<Moves> {
@@ -21,10 +25,19 @@ export async function moves(owner: LiveOwner): Promise<Moves> {
     ifReadable(home.get({ group: '', kind: 'ConfigMap', namespace, name: 'argocd-cmd-params-cm' })),
   ]);
   return {
-    prunes: (blocked) => prunes(app, blocked),
+    sync: syncRules(app),
     force: (blocked) => force(app, blocked),
     ignore: (blocked, paths, position) => ignore(app, blocked, paths, position),
     runFirst,
+    runsBeside,
+    guards: (blocked, pruned) => (mayReadOwnStatus(owner, project) ? statusGuards(app, blocked, pruned) : []),
+    leaveAlone: (object) => ({
+      changes: setFields(object, [{ path: ['metadata', 'annotations', HOOK], value: 'Skip' }]),
+      cleanUps: [],
+      warnings: [
+        `Argo CD no longer applies ${describeRef(object)}, and a rebuilt cluster does not get it until the Skip annotation is removed.`,
+      ],
+    }),
     forces: (desired, live, refused) => forces(app, desired, live, refused),
     ignores: (desired, live) => ignores(app, desired, live),
     clearTheWay: diffsOnServer(app, app, parameters) ? turnOffServerSideDiff(app) : undefined,

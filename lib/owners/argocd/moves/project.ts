@@ -66,7 +66,7 @@ function repositoryPattern(url: Json): string | undefined {
   return typeof url === 'string' ? url.toLowerCase().replace(/(?:\.git)?\/?$/, '') : undefined;
 }
 
-function allows(patterns: (string | undefined)[], text: string): boolean {
+export function allows(patterns: (string | undefined)[], text: string): boolean {
   const denied = patterns.some((pattern) => pattern?.startsWith('!') && matches(pattern.slice(1), text));
   return !denied && patterns.some((pattern) => pattern?.startsWith('!') || matches(pattern, text));
 }

@@ -2,9 +2,7 @@ import type { KubeObject } from '#lib/base/kube/object.ts';
 import { listAt, textAt } from '#lib/base/kube/read.ts';
 import type { Change } from '#lib/source/edit/types.ts';
 import type { Move } from '../../moves.ts';
-import { optionsOf } from '../sync-options.ts';
-
-export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
+import { COMPARE_OPTIONS, optionsOf } from '../sync-options.ts';
 
 /** `definition` may be edited; `live` has the status, which tells even when `parameters` cannot be read. */
 export function diffsOnServer(

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { describeRef, findObject, type KubeObject, type ObjectRef } from '#lib/base/kube/object.ts';
+import { describeRef, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt } from '#lib/base/kube/path.ts';
 import { listAt, numberAt, textAt } from '#lib/base/kube/read.ts';
 import type { Proposal } from '../../moves.ts';
@@ -8,8 +8,8 @@ import type { ProofCheck } from '../../step.ts';
 import { appCommand } from '../command.ts';
 import { observe } from '../observe.ts';
 import { matches } from '../patterns.ts';
-import { prunesAutomatically, SYNC_WAVE } from '../sync-options.ts';
-import { COMPARE_OPTIONS, diffsOnServer, withoutServerSideDiff } from './server-side-diff.ts';
+import { COMPARE_OPTIONS, prunesAutomatically } from '../sync-options.ts';
+import { diffsOnServer, withoutServerSideDiff } from './server-side-diff.ts';
 
 interface Live {
   app: KubeObject;
@@ -30,7 +30,6 @@ const RULES: Rule[] = [
   hydrated,
   generatePaths,
   noPrune,
-  earlierWave,
 ];
 
 /** What would keep the merged step from taking effect, each with the command that gets it moving. */
@@ -190,27 +189,13 @@ function generatePaths({ edits }: Proposal, { app }: Live): Hindrance | null {
 }
 
 function noPrune({ step }: Proposal, { app }: Live): Hindrance | null {
-  const left = step.passages.filter(({ how }) => how === 'replaced').map(({ object }) => describeRef(object));
+  const left = step.passages.filter(({ how }) => how === 'replaced').map(({ object }) => object);
   if (left.length === 0 || prunesAutomatically(app)) return null;
+  // A bare --prune would take everything else that has left Git too.
+  const only = left.flatMap(({ group, kind, name }) => ['--resource', `${group}:${kind}:${name}`]);
   return {
     title: 'The old object is not pruned',
-    detail: `${left.join(', ')} stays, and the Application reads OutOfSync until it is pruned.`,
-    command: appCommand(app, 'sync', '--prune'),
-  };
-}
-
-/** A failed wave stops the later ones, so an object that a hook deleted would not come back. */
-function earlierWave({ step, render }: Proposal): Hindrance | null {
-  const waveOf = (ref: ObjectRef): number =>
-    Number(findObject(render.objects, ref)?.metadata.annotations?.[SYNC_WAVE] ?? 0);
-  const lastWave = Math.max(
-    ...step.passages.filter(({ how }) => how === 'recreate').map(({ object }) => waveOf(object)),
-  );
-  const blocker = step.leavesBlocked?.find((object) => waveOf(object) < lastWave);
-  if (!blocker) return null;
-  return {
-    title: 'An earlier sync wave is still blocked',
-    outcome: 'failed',
-    detail: `${describeRef(blocker)} stops the sync before the object is created again. Fix that one first.`,
+    detail: `${left.map(describeRef).join(', ')} stays, and the Application reads OutOfSync until it is pruned.`,
+    command: appCommand(app, 'sync', '--prune', ...only),
   };
 }

@@ -1,7 +1,9 @@
 import { ifReadable } from '#lib/base/errors/problem.ts';
 import { readOnce } from '../../flux/data.ts';
 import { checkDelivery, whyDefinitionIsStuck } from '../../flux/delivery.ts';
+import { inventoryOf } from '../../flux/inventory.ts';
 import { parentOf } from '../../flux/parent.ts';
+import { helmSyncRules } from '../../helm-sync.ts';
 import type { Moves } from '../../moves.ts';
 import type { LiveOwner, ReadObject } from '../../types.ts';
 import { requestedChart } from '../chart.ts';
@@ -24,8 +26,8 @@ export async function moves(owner: LiveOwner): Promise<Moves> {
   ]);
   const canRunApart = ground !== null && canAwaitSibling(object) && !whyDefinitionIsStuck(object, parent);
   return {
-    prunes: ({ live, desired }) =>
-      (live ?? desired).metadata.annotations?.['helm.sh/resource-policy'] !== 'keep',
+    sync: helmSyncRules(inventoryOf(object), `helm.toolkit.fluxcd.io/name=${object.metadata.name}`),
+    addsEarly: true,
     force: () => ({
       refusal: `A HelmRelease cannot delete and recreate an object. ${FORCE_DOES_NOT_HELP} The force marker of a Kustomization means nothing here.`,
     }),

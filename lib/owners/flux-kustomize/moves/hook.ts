@@ -77,11 +77,14 @@ function asDependency(owner: KubeObject, { name, objects }: Hook): Move {
 function besideTheObject(owner: KubeObject, { name, objects, aim }: Hook, obstacle: string): Move {
   const ssa = markerKey('ssa');
   return {
-    changes: [annotate(aim.object, ssa, 'IfNotPresent'), { type: 'add-objects', name, objects }],
-    cleanUps: [[{ type: 'remove-added', name }, annotate(aim.object, ssa)]],
-    downtime: 'extended',
+    changes: [
+      ...aim.objects.map((object) => annotate(object, ssa, 'IfNotPresent')),
+      { type: 'add-objects', name, objects },
+    ],
+    cleanUps: [[{ type: 'remove-added', name }, ...aim.objects.map((object) => annotate(object, ssa))]],
+
     warnings: [
-      `${obstacle} So the Job runs beside ${describeRef(aim.object)}, which Flux creates again at its next reconcile, up to ${specOf(owner).interval} later. To end the wait, run this once the Job is done: ${fluxCommand('reconcile', owner)}`,
+      `${obstacle} So the Job runs beside ${aim.objects.map(describeRef).join(', ')}, which Flux creates again at its next reconcile, up to ${specOf(owner).interval} later. To end the wait, run this once the Job is done: ${fluxCommand('reconcile', owner)}`,
     ],
   };
 }

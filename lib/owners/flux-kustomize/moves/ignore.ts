@@ -1,5 +1,5 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
-import { describeRef, isType } from '#lib/base/kube/object.ts';
+import { describeRef, isType, type ObjectRef } from '#lib/base/kube/object.ts';
 import type { Move, Refusal } from '../../moves.ts';
 import { annotate, markerKey } from '../markers.ts';
 
@@ -22,6 +22,11 @@ export function ignore({ object, live }: Diagnosis): Move | Refusal {
       refusal: `Flux cannot leave out one field: it would have to stop updating all of ${name}. Use keep-live, which pins the cluster's value.`,
     };
   }
+  return leaveAlone(object);
+}
+
+export function leaveAlone(object: ObjectRef): Move {
+  const name = describeRef(object);
   return {
     changes: [annotate(object, markerKey('ssa'), 'IfNotPresent')],
     cleanUps: [],

@@ -5,11 +5,10 @@ import { parentOf } from '../../flux/parent.ts';
 import { sourceRefAt } from '../../flux/sources.ts';
 import type { Moves } from '../../moves.ts';
 import type { LiveOwner } from '../../types.ts';
-import { hasMarker, markerKey } from '../markers.ts';
-import { specOf } from '../spec.ts';
+import { syncRules } from '../sync-rules.ts';
 import { force, forces } from './force.ts';
 import { runFirst } from './hook.ts';
-import { ignore } from './ignore.ts';
+import { ignore, leaveAlone } from './ignore.ts';
 
 export async function moves(owner: LiveOwner): Promise<Moves> {
   const { object } = owner;
@@ -18,12 +17,12 @@ export async function moves(owner: LiveOwner): Promise<Moves> {
     ifReadable(readOnce(owner, sourceRefAt(object, 'spec', 'sourceRef'))),
   ]);
   return {
-    prunes: ({ live }) => specOf(object).prune && !hasMarker(live, markerKey('prune'), 'disabled'),
+    sync: syncRules(object),
     force: (blocked) => force(object, blocked),
     forces: (_desired, _live, refused) => refused && forces(object, refused),
     ignore,
     runFirst: (name, objects, aim) => runFirst({ owner: object, parent, source }, { name, objects, aim }),
-    allOrNothing: true,
+    leaveAlone,
     review: (proposal) => checkDelivery(proposal, object, parent),
   };
 }

@@ -7,6 +7,7 @@ import type { Principal } from '#lib/workflows/access/principal.ts';
 import { possiblyReached } from '#lib/workflows/plans/reach.ts';
 import { diffOf, needsAcknowledgement, type Step } from '#lib/workflows/plans/types.ts';
 import type { PlanBody } from '../schemas/plan.ts';
+import { presentForecast } from './forecast.ts';
 
 export async function presentPlan(db: Database, principal: Principal, plan: Plan): Promise<PlanBody> {
   const isSeen = await seenOwners(db, principal, plan);
@@ -58,6 +59,7 @@ function presentStep(step: Step, isSeen: (line: string) => boolean): PlanBody['s
     undo,
     state,
     diff: diffOf(step),
+    forecast: presentForecast(step.forecast),
     proof: { ...proof, checks: [...proof.checks, ...reachChecks.filter(({ title }) => isSeen(title))] },
     notes,
     manualPatch,

@@ -8,6 +8,7 @@ import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { filterFor } from '#lib/workflows/triage/filter.ts';
 import { listIncidents } from '#lib/workflows/triage/inbox.ts';
 import { ageCursorSchema, pageOf, readCursor, sliceOf } from '../paging.ts';
+import { presentForecast } from '../present/forecast.ts';
 import { incidentPresenter } from '../present/incident.ts';
 import { remembered } from '../remembered.ts';
 import { type Route, route } from '../route.ts';
@@ -111,7 +112,13 @@ export const incidentRoutes: Route[] = [
       response: listSchema(remedySchema),
     },
     async ({ db, id, query }) =>
-      sliceOf(offersOf(await loadVisibleIncident(db, id), { [query.intent]: true }), query),
+      sliceOf(
+        offersOf(await loadVisibleIncident(db, id), { [query.intent]: true }).map((offer) => ({
+          ...offer,
+          forecast: presentForecast(offer.forecast),
+        })),
+        query,
+      ),
   ),
   route(
     {

@@ -33,7 +33,7 @@ const resultSchema = z.object({
   cluster: z.string().nullable(),
   owner: z.object({ kind: z.string(), namespace: z.string().nullable(), name: z.string() }).nullable(),
   verdict: z.enum(['accepted', 'immutable', 'invalid', 'unknown']),
-  action: z.enum(['create', 'update']).nullable(),
+  action: z.enum(['create', 'update', 'prune']).nullable(),
   message: z.string().nullable(),
   fields: z.array(
     z.object({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { forecastSchema } from './forecast.ts';
 import { answerSchema, riskSchema } from './remedy.ts';
 import { textSchema, timeSchema } from './values.ts';
 
@@ -29,6 +30,7 @@ const stepSchema = z.object({
   state: z.enum(['waiting', 'opening', 'open', 'merged', 'done', 'closed']),
   diff: z.string().describe('A unified diff, with secret values masked'),
   proof: proofSchema,
+  forecast: forecastSchema,
   notes: z.array(z.string()),
   manualPatch: z.string().nullable().describe('What to apply by hand, where the place to edit is not in Git'),
   alsoReaches: z.array(z.string()).describe('The other owners whose objects or definition the step changes'),

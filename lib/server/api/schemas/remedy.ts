@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { forecastSchema } from './forecast.ts';
 import { pageQuerySchema } from './list.ts';
 import { objectRefSchema, textSchema } from './values.ts';
 
@@ -24,6 +25,7 @@ export const remedySchema = z
     preferred: z.boolean().optional().describe("It mends the tool's fault, and so comes before keep-live"),
     recommended: z.boolean(),
     risk: riskSchema,
+    forecast: forecastSchema,
     questions: z.array(
       z.object({
         id: z.string(),

@@ -1,6 +1,7 @@
 import type { Json } from '#lib/base/kube/json.ts';
 import type { Path } from '#lib/base/kube/path.ts';
 import { readAt } from '#lib/base/yaml/embedded.ts';
+import { Unfinished } from '#lib/source/render/program.ts';
 import type { Leaf } from '../leaves.ts';
 import { counterpart, tryRender } from '../subject.ts';
 import type { HelmField } from './field.ts';
@@ -47,7 +48,12 @@ export async function markedValue(
   field: HelmField,
   markers: { path: Path; value?: Json }[],
 ): Promise<{ value: Json | undefined } | null> {
-  const objects = await tryRender(await withValues(field.snapshot, field.source, field.values, markers));
+  const marked = await withValues(field.snapshot, field.source, field.values, markers);
+  const objects = await tryRender(marked).catch((error: unknown) => {
+    // A marker that lands in a loop's bound keeps the program busy for ever.
+    if (error instanceof Unfinished) return null;
+    throw error;
+  });
   const other = objects && counterpart(field, objects);
   return other ? { value: readAt(other.object, field.path) } : null;
 }

@@ -1,21 +1,20 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
-import type { ObjectRef } from '#lib/base/kube/object.ts';
+import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
 import { MASK } from '#lib/base/redact/credentials.ts';
 import { redactText } from '#lib/base/redact/text.ts';
+import { type Risk, riskOfHarms } from '#lib/forecast/risk.ts';
+import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
 import { offerRemedies } from '#lib/remedies/offers.ts';
 import { recommend } from '#lib/remedies/recommend.ts';
-import type { Risk } from '#lib/remedies/types.ts';
 import type { Origin } from '#lib/source/trace/types.ts';
-import { isBlocked, type Judgement } from '#lib/workflows/changes/judge.ts';
-import type { Fate } from '#lib/workflows/changes/passage.ts';
+import { type ChangeJudgement, type Fate, isBlocked } from '#lib/workflows/changes/judge.ts';
 import type { Affected, Services } from '#lib/workflows/changes/types.ts';
 import { traceFields } from '#lib/workflows/incidents/conclude.ts';
 import { storableMessage } from '#lib/workflows/incidents/failures.ts';
 import { type CheckResult, type Cost, resultOf, type Suggestion } from '../report.ts';
-import { riskOfRemedy } from './cost.ts';
-import { scrubbed, withoutRendered } from './secrets.ts';
+import { scrubbed, withoutHarmTexts, withoutRendered } from './secrets.ts';
 
 /** How many more objects get origins, and remedies. Each costs several renders. */
 export interface Allowance {
@@ -38,16 +37,39 @@ const FOREIGN =
 export async function resultsOf(
   telling: Telling,
   affected: Affected,
-  judgement: Judgement,
+  judgement: ChangeJudgement,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
+  const entries = new Map(judgement.forecast?.entries.map((entry) => [refKey(entry), entry]));
   for (const fate of judgement.fates) {
-    const result = { ...(await tell(telling, affected, fate)), group: fate.diagnosis.object.group };
+    const { object } = fate.diagnosis;
+    const harms = ownHarms(entries.get(refKey(object)), judgement);
+    const told = await tell(telling, affected, judgement, fate, harms);
+    const result = { ...told, ...consequences(entries.get(refKey(object)), harms), group: object.group };
     results.push(affected.couldLeak ? withoutRendered(result, fate.diagnosis) : result);
   }
   for (const [at, { object, exists }] of judgement.strangers.entries()) {
     const nameless = { group: '', kind: 'Object', namespace: null, name: `${at + 1} ${MASK}` };
     results.push(strangerResult(affected.couldLeak ? nameless : object, exists));
+  }
+  for (const entry of judgement.others) {
+    const { group, kind, namespace, name, effect } = entry;
+    const said = {
+      verdict: 'accepted',
+      action: effect === 'prune' ? 'prune' : 'update',
+      message: null,
+    } as const;
+    const result = {
+      group,
+      kind,
+      namespace,
+      name,
+      ...said,
+      fields: [],
+      inferredFields: [],
+      ...consequences(entry, ownHarms(entry, judgement)),
+    };
+    results.push(affected.couldLeak ? withoutHarmTexts(result) : result);
   }
   const { id, destination } = affected.live;
   return results.map((result) => ({
@@ -64,7 +86,29 @@ function strangerResult(object: ObjectRef, exists: boolean): CheckResult {
   return { ...object, ...said, fields: [], inferredFields: [] };
 }
 
-async function tell(telling: Telling, affected: Affected, fate: Fate): Promise<CheckResult> {
+/** What lies around the owner's objects is not the author's to see, unless it is the data that would go. */
+function ownHarms(entry: ForecastEntry | undefined, { forecast }: ChangeJudgement): Harm[] {
+  return (entry?.harms ?? []).filter(
+    ({ object, dataLoss }) => dataLoss || forecast?.scene.outcomes.has(refKey(object)),
+  );
+}
+
+function consequences(
+  entry: ForecastEntry | undefined,
+  harms: Harm[],
+): Pick<CheckResult, 'effect' | 'harms'> {
+  return entry
+    ? { effect: entry.effect, harms: harms.map(({ text, dataLoss }) => ({ text, dataLoss })) }
+    : {};
+}
+
+async function tell(
+  telling: Telling,
+  affected: Affected,
+  judgement: ChangeJudgement,
+  fate: Fate,
+  harms: Harm[],
+): Promise<CheckResult> {
   const { diagnosis, remedy, hindrance } = fate;
   const { allowance } = telling;
   const result = resultOf(diagnosis);
@@ -82,7 +126,7 @@ async function tell(telling: Telling, affected: Affected, fate: Fate): Promise<C
     result.fields = result.fields.map((field) => ({ ...field, origin: null }));
   }
   if (remedy) {
-    const cost = costOf(await riskOfRemedy(remedy.id, diagnosis, affected.live.destination));
+    const cost = costOf(riskOfHarms(harms));
     // An old setting that costs no data, on an object that would pass anyway, is no news.
     if (remedy.existing && diagnosis.verdict === 'accepted' && cost.dataLoss === 'none') return result;
     return { ...result, verdict: 'accepted', message: null, remedy: { ...remedy, cost } };
@@ -92,7 +136,7 @@ async function tell(telling: Telling, affected: Affected, fate: Fate): Promise<C
     if (result.verdict === 'accepted') result.verdict = 'invalid';
   }
   if (isBlocked(fate) && allowance.remedies-- > 0) {
-    result.suggestions = await suggestionsFor(telling.services, affected, diagnosis);
+    result.suggestions = await suggestionsFor(telling.services, affected, judgement, diagnosis);
   }
   return result;
 }
@@ -105,11 +149,17 @@ function costOf({ downtime, dataLoss, addressChange, warnings }: Risk): Cost {
 async function suggestionsFor(
   { settings }: Services,
   affected: Affected,
+  { forecast, cluster }: ChangeJudgement,
   blocked: Diagnosis,
 ): Promise<Suggestion[]> {
   const { proposed: owner, workspace } = affected;
+  if (!forecast || !cluster) return [];
   try {
-    const offers = offerRemedies(await gatherFacts({ owner, workspace, blocked, alsoBlocked: [], settings }));
+    const context = { owner, workspace, cluster, hook: settings.remedies.hook };
+    const offers = await offerRemedies(
+      context,
+      await gatherFacts(context, { blocked, alsoBlocked: [], forecast }),
+    );
     const best = [offers, recommend(offers, { intended: true })].flatMap(
       (ranked) => ranked.find(({ recommended }) => recommended) ?? [],
     );

@@ -6,7 +6,7 @@ import { WITHHELD } from '#lib/workflows/changes/templates.ts';
 import type { CheckResult } from '../report.ts';
 
 /** Thaw's own words, which a Secret's value may happen to equal. */
-const OWN_WORDS = /^(verdict|action|downtime|dataLoss|via)$/;
+const OWN_WORDS = /^(verdict|action|effect|downtime|dataLoss|via)$/;
 
 /** Leaves nothing that the change's own templates could have written. */
 export function withoutRendered(result: CheckResult, { live }: Diagnosis): CheckResult {
@@ -17,7 +17,7 @@ export function withoutRendered(result: CheckResult, { live }: Diagnosis): Check
     return formatPath(end === -1 ? path : [...path.slice(0, end), MASK]);
   };
   return {
-    ...result,
+    ...withoutHarmTexts(result),
     fields: fields.map((field) => ({
       path: asFarAsLive(field.path),
       live: field.live,
@@ -42,4 +42,8 @@ export function scrubbed(result: CheckResult, secrets: string[]): CheckResult {
   const scrub = (key: string, value: unknown): unknown =>
     typeof value === 'string' && !OWN_WORDS.test(key) ? withoutValues(value, secrets) : value;
   return JSON.parse(JSON.stringify(result), scrub) as CheckResult;
+}
+
+export function withoutHarmTexts(result: CheckResult): CheckResult {
+  return { ...result, harms: result.harms?.map((harm) => ({ ...harm, text: WITHHELD })) };
 }

@@ -1,0 +1,93 @@
+import type { Finding } from '#lib/analysis/classify/types.ts';
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { Problem } from '#lib/base/errors/problem.ts';
+import { type KubeObject, objectKey, refKey, refOf } from '#lib/base/kube/object.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import { remembering } from '#lib/clients/cluster/remembering.ts';
+import type { Cluster } from '#lib/clients/cluster/types.ts';
+import type { LiveOwner } from '#lib/owners/types.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
+import { findGaps } from './gaps.ts';
+import { findHarms } from './harms/index.ts';
+import { readConsequences } from './read/consequences.ts';
+import { judgeRender } from './read/judgements.ts';
+import { readState } from './read/state.ts';
+import { harmFirst } from './risk.ts';
+import { simulate } from './simulate/sync.ts';
+import type { Forecast, ForecastEntry, Scene, State, Sync } from './types.ts';
+
+export interface ForecastOptions extends Partial<
+  Pick<Sync, 'moves' | 'meant' | 'deletesByHand' | 'pastRefusals'>
+> {
+  /** In place of the owner's destination. Forecasts that share a `remembering` one ask nothing twice. */
+  cluster?: Cluster | null;
+  /** An earlier render, whose objects the owner has even if its status does not list them yet. */
+  earlier?: Render | null;
+  /** Starts from the state that this one leaves, and not from the cluster. */
+  following?: Forecast | undefined;
+  /** An object that fails this is never dry-run, and counts as new. */
+  mayAsk?: (object: KubeObject) => boolean;
+  /** What the tool reported, for where no dry-run is possible. */
+  hints?: Finding[];
+  /** Answers that stand in for dry-runs, where there is no manifest to send. */
+  given?: Diagnosis[];
+}
+
+/** What a sync of `render` would do to the live cluster. `owner.object` is the definition that it would run under. */
+export async function forecastSync(
+  owner: LiveOwner,
+  render: Render,
+  options: ForecastOptions = {},
+): Promise<Forecast> {
+  const { following, meant = render, deletesByHand = [], pastRefusals = false } = options;
+  const cluster =
+    options.cluster === undefined ? owner.destination && remembering(owner.destination) : options.cluster;
+  const moves = options.moves ?? (await owner.tool.moves(owner));
+  const judgements = await judgeRender({ ...options, owner, cluster, moves }, render);
+  const earlier = [options.earlier, following?.scene.render].flatMap((one) => one?.objects ?? []).map(refOf);
+  const live = await readState({ cluster, moves, render, judgements, earlier, mayAsk: options.mayAsk });
+  const state = following ? onTopOf(live.state, following.scene) : live.state;
+  const simulation = simulate({
+    ...live,
+    state,
+    render,
+    moves,
+    judgements,
+    meant,
+    deletesByHand,
+    pastRefusals,
+  });
+  return forecastOf(await readConsequences(cluster, simulation));
+}
+
+function onTopOf(live: State, { after, deletions }: Scene): State {
+  return new Map([...[...live].filter(([key]) => !deletions.has(key)), ...after]);
+}
+
+function forecastOf(scene: Scene): Forecast {
+  const harms = Map.groupBy(findHarms(scene), ({ cause }) => refKey(cause));
+  const touched = [...scene.outcomes.values()].flatMap(({ object, effect }) =>
+    effect === 'leave' ? [] : [{ ...object, effect }],
+  );
+  const causes = [...harms.values()].flat().map(({ cause }) => ({ ...cause, effect: 'update' as const }));
+  const entries = [...new Map([...causes, ...touched].map((entry) => [refKey(entry), entry])).values()].map(
+    (entry): ForecastEntry => ({ ...entry, harms: harms.get(refKey(entry)) ?? [] }),
+  );
+
+  const deleted = [...scene.deletions.values()].filter(
+    ({ object }) => !scene.outcomes.get(objectKey(object))?.isHook,
+  );
+  return {
+    entries: harmFirst(entries),
+    deletes: [...deleted.map(({ object }) => refOf(object)), ...[...scene.contents.values()].flat()],
+    gaps: findGaps(scene).map(redactText),
+    scene,
+  };
+}
+
+/** An outage is no verdict, so whoever would store one throws this instead. */
+export function requireAnswers({ scene: { judgements, admissions } }: Forecast): void {
+  const answers = [...[...judgements.values()].map(({ sent }) => sent), ...admissions.values()];
+  const silent = answers.find(({ outage }) => outage);
+  if (silent) throw new Problem('unavailable', redactText(silent.message ?? 'The cluster does not answer.'));
+}

@@ -1,0 +1,37 @@
+import { refKey } from '#lib/base/kube/object.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import type { Harm, Scene } from '../types.ts';
+import { lostAddresses, lostPorts } from './addresses.ts';
+import { absentObjects, deletedContents, rerunJobs } from './objects.ts';
+import { emptyDirs, fewerPods, refusedPods, stoppedPods } from './pods.ts';
+import { brokenReferences, emptySelectors } from './references.ts';
+import { lostValues } from './values.ts';
+import { copiesAtRisk, deletedClaims, replacedVolumes, unmountedVolumes } from './volumes.ts';
+
+const RULES: ((scene: Scene) => Harm[])[] = [
+  deletedClaims,
+  replacedVolumes,
+  unmountedVolumes,
+  copiesAtRisk,
+  lostValues,
+  deletedContents,
+  absentObjects,
+  stoppedPods,
+  refusedPods,
+  fewerPods,
+  emptyDirs,
+  rerunJobs,
+  lostAddresses,
+  lostPorts,
+  brokenReferences,
+  emptySelectors,
+];
+
+export function findHarms(scene: Scene): Harm[] {
+  return RULES.flatMap((rule) => rule(scene)).map((harm) => {
+    const { type, object, cause } = harm;
+    const text = redactText(harm.text);
+    // The owner's own hooks do this at every sync, so it is named and counts for nothing.
+    return scene.outcomes.get(refKey(cause))?.isHook ? { type, object, cause, text } : { ...harm, text };
+  });
+}

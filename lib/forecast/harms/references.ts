@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  describeObject,
+  describeRef,
+  findObject,
+  hasType,
+  type KubeObject,
+  objectKey,
+  refOf,
+} from '#lib/base/kube/object.ts';
+import { formatPath, getAt, type Path } from '#lib/base/kube/path.ts';
+import { textAt } from '#lib/base/kube/read.ts';
+import { canBeNamed, mentionsOf, referencesTo } from '../references.ts';
+import { podSelectorsOf, selectedBy, SELECTING } from '../selectors.ts';
+import { causeOf, fateOfPods, ofType, stateOf } from '../state.ts';
+import type { Harm, Scene, State } from '../types.ts';
+
+/** Objects that go on naming one that the sync takes away. */
+export function brokenReferences({ after, deletions, meant, outcomes }: Scene): Harm[] {
+  // A workload speaks for its pods, and what has run to its end needs nothing.
+  const referrers = [...after.values()].filter((object) =>
+    hasType(object, 'Pod')
+      ? !object.metadata.ownerReferences && textAt(object, 'status', 'phase') === 'Running'
+      : !outcomes.get(objectKey(object))?.isHook && !getAt(object, ['status', 'completionTime']),
+  );
+  return [...deletions].flatMap(([key, { object: gone, cause }]) => {
+    const target = refOf(gone);
+    if (after.has(key) || !canBeNamed(target) || outcomes.get(key)?.desired) return [];
+    // What Git itself takes away is named. What a remedy takes away must not be missed.
+    const fatal = findObject(meant.objects, target) !== undefined;
+    return referrers.flatMap((referrer): Harm[] => {
+      const [named, mentioned] = [referencesTo(target, referrer), mentionsOf(target, referrer)];
+      const [path] = [...named, ...mentioned];
+      if (!path) return [];
+      const verb = named.length > 0 ? 'uses' : 'may use';
+      const text = `${describeObject(referrer)} ${verb} ${describeRef(target)} in ${formatPath(path)}, and that would no longer exist.`;
+      return [{ type: 'reference-broken', object: refOf(referrer), cause, text, fatal }];
+    });
+  });
+}
+
+/** Services, network policies and disruption budgets that would pick no pod, or none for a while. */
+export function emptySelectors(scene: Scene): Harm[] {
+  const { state, after, meant } = scene;
+  const asMeant = stateOf([...after.values(), ...meant.objects]);
+  const picks = (object: KubeObject | undefined, path: Path, among: State): KubeObject[] =>
+    object
+      ? podSelectorsOf(object)
+          .filter((one) => isDeepStrictEqual(one.path, path))
+          .flatMap((one) => selectedBy(object, one, among.values()))
+      : [];
+
+  return ofType(after, ...SELECTING).flatMap((selecting) =>
+    podSelectorsOf(selecting).flatMap(({ path }): Harm[] => {
+      const [key, object, name] = [objectKey(selecting), refOf(selecting), describeObject(selecting)];
+      const isService = object.kind === 'Service';
+      const [picked] = picks(selecting, path, after);
+      const harm = (workload: KubeObject): Omit<Harm, 'text'> => ({
+        type: 'selector-empty',
+        object,
+        cause: scene.judgements.has(key) ? object : causeOf(scene, workload),
+      });
+      if (picked) {
+        const isLate =
+          isService &&
+          state.has(objectKey(picked)) &&
+          fateOfPods(scene, state.get(objectKey(picked)) ?? picked) === 'roll' &&
+          picks(selecting, path, state).length === 0;
+        const text = `${name} selects the new labels, so it reaches no pod until the first new one is ready.`;
+        return isLate ? [{ ...harm(picked), text, downtime: 'brief' }] : [];
+      }
+      const [intended] = picks(asMeant.get(key), path, asMeant).filter((workload) =>
+        after.has(objectKey(workload)),
+      );
+      const [former] = intended ? [intended] : picks(state.get(key), path, state);
+      if (!former) return [];
+      // One that stays blocked has its own incident, and gets the labels with its own plan.
+      const waits = ['refuse', 'unreached'].includes(scene.outcomes.get(objectKey(former))?.effect ?? '');
+      const text = `${name} would select no pod by ${formatPath(path)}, where it is meant for those of ${describeObject(former)}.`;
+      const isCutOff = isService && after.has(objectKey(former)) && !waits;
+      return [
+        {
+          ...harm(former),
+          text,
+          downtime: isCutOff ? 'extended' : undefined,
+          fatal: intended !== undefined && !waits,
+        },
+      ];
+    }),
+  );
+}

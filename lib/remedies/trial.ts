@@ -1,0 +1,153 @@
+import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
+import { describeRef, objectKey, type ObjectRef, refKey, sameRef } from '#lib/base/kube/object.ts';
+import { redactText } from '#lib/base/redact/text.ts';
+import { forecastSync, requireAnswers } from '#lib/forecast/forecast.ts';
+import { guardsOf } from '#lib/forecast/guards.ts';
+import { harmsOf } from '#lib/forecast/risk.ts';
+import type { Forecast } from '#lib/forecast/types.ts';
+import type { Proposal } from '#lib/owners/moves.ts';
+import type { StepSpec } from '#lib/owners/step.ts';
+import { Impossible } from '#lib/source/edit/draft.ts';
+import type { Change } from '#lib/source/edit/types.ts';
+import { compareRenders } from '#lib/source/workspace/differences.ts';
+import type { Render, Workspace } from '#lib/source/workspace/types.ts';
+import { hookMove, type Safety } from './hook/move.ts';
+import type { Context } from './types.ts';
+
+/** A step, made on a copy of the source, with what its sync would do. It holds secret values. */
+export interface Trial {
+  /** Its `step` has the hook's objects among the changes. */
+  proposal: Proposal;
+  workspace: Workspace;
+  before: Render;
+  /** The render without what the tool needs besides, such as a new chart version. */
+  asked: Render;
+  forecast: Forecast;
+  notes: string[];
+  /** Whether a chart's version was pinned. */
+  broad: boolean;
+}
+
+export interface TrialOptions {
+  /** The step before it, which is not merged yet. */
+  following?: Trial | undefined;
+  /** Gives the hook its guards and this last day. That costs another edit, so an offer does without. */
+  expires?: string | undefined;
+}
+
+/** Throws `Impossible` where the source cannot take a change. */
+export async function applyAll(
+  workspace: Workspace,
+  changes: readonly Change[],
+): Promise<{ notes: string[]; broad: boolean }> {
+  const edited = { notes: [] as string[], broad: false };
+  for (const change of changes) {
+    const outcome = await workspace.apply(change);
+    if (outcome.status === 'impossible') throw new Impossible(outcome.reason, outcome.patch);
+    edited.notes.push(...outcome.notes);
+    edited.broad ||= outcome.broad === true;
+  }
+  return edited;
+}
+
+/** An edit that cannot be made, or that breaks the render, rules out one remedy. An outage rules out none, and is thrown. */
+export function obstacleOf(error: unknown): string {
+  if (mayPass(error)) throw error;
+  const patch = error instanceof Impossible ? error.patch : undefined;
+  return redactText([messageOf(error), patch].filter(Boolean).join('\n\n'));
+}
+
+export async function tryStep(
+  context: Context,
+  step: StepSpec,
+  { following, expires }: TrialOptions = {},
+): Promise<Trial> {
+  const { owner, cluster, given } = context;
+  const start = following?.workspace ?? context.workspace;
+  const [before, meant, moves] = await Promise.all([
+    start.render(),
+    context.workspace.render(),
+    owner.tool.moves(owner),
+  ]);
+  const edited = start.fork();
+  const { notes, broad } = await applyAll(edited, step.changes);
+
+  async function attempt(safety: Safety): Promise<Trial> {
+    const workspace = edited.fork({ keepingEdits: true });
+    const hook = step.hook && (await hookMove(context, moves, step.hook, await edited.render(), safety));
+    if (hook && 'refusal' in hook) throw new Impossible(hook.refusal);
+    const whole = { ...step, changes: [...step.changes, ...(hook?.changes ?? [])] };
+    const propose = async (): Promise<Proposal> => ({
+      step: whole,
+      owner: workspace.owner(),
+      render: await workspace.render(),
+      edits: workspace.edits(),
+    });
+    const ofHook = await applyAll(workspace, hook?.changes ?? []);
+    const asked = await propose();
+    const besides = await applyAll(workspace, moves.toTakeEffect?.(asked) ?? []);
+    const proposal = await propose();
+    const proposed = { ...owner, object: proposal.owner };
+    const forecast = await forecastSync(proposed, proposal.render, {
+      cluster,
+      given,
+      meant,
+      earlier: before,
+      following: following?.forecast,
+      deletesByHand: step.deletesByHand,
+      // Where the step cannot clear the way itself, its proof shows the command that does.
+      moves: { ...(await owner.tool.moves(proposed)), clearTheWay: undefined },
+    });
+    if (!given) requireAnswers(forecast);
+    return {
+      proposal,
+      workspace,
+      before,
+      asked: asked.render,
+      forecast,
+      notes: [...notes, ...ofHook.notes, ...besides.notes],
+      broad,
+    };
+  }
+
+  const unguarded = await attempt({ guards: [], expires: expires ?? '0' });
+  return step.hook && expires ? attempt({ guards: guardsOf(unguarded.forecast), expires }) : unguarded;
+}
+
+/** Why the step must not be merged, a sentence each. */
+export function faultsOf({
+  proposal: { step, render },
+  before,
+  forecast,
+}: Trial): { object: ObjectRef; text: string }[] {
+  const { outcomes, stall } = forecast.scene;
+  const { added, changed } = compareRenders(before, render);
+  const edited = new Set([...added, ...changed.map(({ object }) => object)].map(objectKey));
+  for (const object of step.leavesBlocked ?? []) edited.delete(refKey(object));
+  for (const { object } of step.passages) edited.add(refKey(object));
+  const isByHand = step.paste !== undefined || step.deletesByHand !== undefined;
+  const blocker = [...outcomes.values()].find(({ effect }) => effect === 'refuse');
+  const stop =
+    stall ?? (blocker ? `${describeRef(blocker.object)} stops the sync first. Fix that one first.` : '');
+  const harms = harmsOf(forecast).filter(({ fatal, dataLoss }) => fatal || dataLoss === 'certain');
+  return [
+    ...harms.map(({ cause, text }) => ({ object: cause, text })),
+    ...[...outcomes].flatMap(([key, { object, effect, refusal }]) => {
+      if (
+        !edited.has(key) ||
+        isByHand ||
+        harms.some((harm) => harm.type === 'object-absent' && sameRef(harm.object, object))
+      )
+        return [];
+      if (effect === 'refuse')
+        return [{ object, text: redactText(`${describeRef(object)} would be refused. ${refusal ?? ''}`) }];
+      // A hook or a flag must not lie in wait behind another failure.
+      const isArmed = step.passages.some(
+        (passage) => passage.how === 'recreate' && sameRef(passage.object, object),
+      );
+      return effect === 'unreached' && isArmed
+        ? [{ object, text: `The sync would not reach ${describeRef(object)}. ${stop}` }]
+        : [];
+    }),
+  ];
+}
