@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { useList } from '#app/_api/use-api.ts';
 import { Page } from '#app/_shell/page-frame.tsx';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
+import { ArmedPlans } from './_inbox/armed-plans.tsx';
 import { FilterBar } from './_inbox/filter-bar.tsx';
 import { queryOf, useFilters } from './_inbox/filters.ts';
 import { IncidentList } from './_inbox/incident-list.tsx';
@@ -14,6 +15,7 @@ export default function InboxPage(): ReactNode {
   return (
     <Page title="Inbox">
       <FilterBar filters={filters} incidents={incidents.data?.items ?? []} />
+      <ArmedPlans />
       <IncidentList filters={filters} incidents={incidents} />
     </Page>
   );

@@ -46,11 +46,13 @@ export interface StepSpec {
   hook?: HookSpec | undefined;
   /** What a person deletes. `atOnce` is set where the tool creates it again in the same run. */
   deletesByHand?: { object: ObjectRef; orphan?: true; atOnce?: true }[];
+  /** Set where it gets the sync through by setting the blocked fields back. */
+  givesUp?: boolean;
   passages: Passage[];
   gates: Gate[];
   /**
-   * What the owner must show besides the gates. `health`, the default, is in sync at the merge and healthy;
-   * `sync` leaves health out; `gates` asks nothing of the owner.
+   * What the owner must show besides the gates. `health`, the default, is in sync at the merge, with the step's own
+   * objects ready; `sync` leaves readiness out; `gates` asks nothing of the owner.
    */
   waitsFor?: 'health' | 'sync' | 'gates';
   /** The owner's blocked objects that the plan does not fix. */

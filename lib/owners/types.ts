@@ -68,6 +68,8 @@ export interface Observation {
   healthy: boolean | null;
   /** What keeps a merged commit from syncing and how to unblock it, where the status shows that. */
   heldBack: string | null;
+  /** When a sync that is waiting now counts as failed, if nothing changes. */
+  hangsAt?: string;
 }
 
 /** An owner as its cluster has it now. */

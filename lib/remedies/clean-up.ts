@@ -17,7 +17,7 @@ export function gatesFor(changes: readonly Change[]): Gate[] {
 export function cleanUpsOf({ cleanUps, leavesTrace }: Move, what: string): Draft[] {
   return cleanUps.map((changes, index) => ({
     title: `Remove ${what}${cleanUps.length > 1 ? ` (${index + 1} of ${cleanUps.length})` : ''}`,
-    description: `The remedy has taken effect, so ${what} is no longer needed. Nothing is recreated.`,
+    description: `This removes ${what}. Nothing is recreated.`,
     undo: 'Revert this pull request.',
     changes,
     passages: [],

@@ -47,6 +47,8 @@ export interface Remedy {
   id: string;
   title: string;
   summary: string;
+  /** The remedy that its last step amounts to, and as which that is planned again in its turn. */
+  continuesAs?: string;
   /** Changes whose render `assess` needs to see, as `facts.probed`. */
   probe?(blocked: Diagnosis, facts: Facts): Change[];
   assess(blocked: Diagnosis, facts: Facts): Fit | Misfit;

@@ -130,6 +130,7 @@ function sideBySide(
       ...(byHand.length > 0 && { deletesByHand: byHand }),
       ...(drafts.some(({ tasks }) => tasks) && { tasks: drafts.flatMap(({ tasks }) => tasks ?? []) }),
       ...(drafts.some(({ pins }) => pins) && { pins: drafts.flatMap(({ pins }) => pins ?? []) }),
+      ...(drafts.some(({ givesUp }) => givesUp) && { givesUp: true }),
       hook: drafts.find(({ hook }) => hook)?.hook,
       passages: drafts.flatMap(({ passages }) => passages),
       gates: drafts.flatMap(({ gates }) => gates),

@@ -28,6 +28,11 @@ export const PASSING_BANS: ReadonlySet<string> = new Set([
 /** The first that matches wins. */
 const LOOK_ALIKES: readonly LookAlike[] = [
   {
+    cause: 'sync-hangs',
+    hint: 'The sync waits for an object that does not become healthy, or does not go. Mend that object, or end the sync with argocd app terminate-op.',
+    wording: anyOf('The sync does not end: it is still waiting for'),
+  },
+  {
     cause: 'webhook-unreachable',
     hint: 'An admission webhook could not be asked. Check its pods, Service, certificate and sideEffects.',
     wording: anyOf(

@@ -138,3 +138,14 @@ function projectFor({ forges }: Publisher, { repository, head, base }: Proposal)
     `No configured forge hosts ${withoutCredentials(repository)}, so Thaw cannot open a pull request there. Add its forge under "forges" in the settings file.`,
   );
 }
+
+/** Brings the title and description in line with a proposal, and leaves the branch alone. */
+export async function describePullRequest(
+  publisher: Publisher,
+  pull: PullRequestDetail,
+  proposal: Proposal,
+): Promise<void> {
+  const body = describe(proposal);
+  if (pull.body.trim() !== body || !pull.title.endsWith(proposal.title))
+    await projectFor(publisher, proposal).edit(pull.number, { title: proposal.title, body });
+}

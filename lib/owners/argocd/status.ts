@@ -22,6 +22,7 @@ export const statusSchema = z.object({
   }),
   status: part({
     sync: part({ status: text, ...revisions, comparedTo: part(wholeSources) }),
+    history: list(part({ ...revisions, ...wholeSources })),
     health: part({ status: text }),
     conditions: list(part({ type: text, message: text })),
     resources: list(part(resource)),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ObjectRef } from '#lib/base/kube/object.ts';
-import type { Failure, SyncState } from '../types.ts';
+import type { Failure, Observation, SyncState } from '../types.ts';
 import { selects } from './patterns.ts';
 import type { ApplicationStatus } from './status.ts';
 import { RESPECT_IGNORES } from './sync-options.ts';
@@ -9,6 +9,9 @@ type Status = ApplicationStatus['status'];
 type Resource = Status['resources'][number];
 
 const BLOCKING_CONDITIONS = new Set(['ComparisonError', 'InvalidSpecError']);
+/** A hook, such as a copy, may rightly take hours. */
+const WAITING = /^waiting for (?:healthy state|deletion) of/;
+const HANGS_AFTER_MS = 15 * 60_000;
 const WAITING_TO_RETRY = /\. Retrying attempt #\d+/;
 
 export function revisionsOf({ revision, revisions }: { revision: string; revisions: string[] }): string[] {
@@ -21,7 +24,10 @@ export function attemptedRevisions({ operationState }: Status): string[] {
 }
 
 /** How the sync stands, and the revisions that this is said of. */
-export function syncStateOf({ spec, status }: ApplicationStatus): { state: SyncState; revisions: string[] } {
+export function syncStateOf({
+  spec,
+  status,
+}: ApplicationStatus): Pick<Observation, 'state' | 'revisions' | 'hangsAt'> {
   const { sync, operationState } = status;
   const compared = revisionsOf(sync);
   const settled = (type: 'in-sync' | 'undecided'): ReturnType<typeof syncStateOf> => ({
@@ -39,7 +45,27 @@ export function syncStateOf({ spec, status }: ApplicationStatus): { state: SyncS
   const failures = operationFailures(status);
   if (failures.length === 0) {
     const running = operationState.phase === 'Running' || operationState.phase === 'Terminating';
-    return settled(sync.status === 'Synced' && !running ? 'in-sync' : 'undecided');
+    const hangsAt =
+      running && WAITING.test(operationState.message)
+        ? Date.parse(operationState.startedAt) + HANGS_AFTER_MS
+        : Number.NaN;
+    if (hangsAt <= Date.now()) {
+      const message = `The sync does not end: it is still ${operationState.message}`;
+      const revisions = attemptedRevisions(status);
+      return {
+        state: failing(
+          status,
+          [{ message, object: null }],
+          `${operationState.startedAt} ${revisions.join()}`,
+          0,
+        ),
+        revisions,
+      };
+    }
+    if (hangsAt) return { ...settled('undecided'), hangsAt: new Date(hangsAt).toISOString() };
+    return settled(
+      !running && (sync.status === 'Synced' || hasSyncedInFull(status)) ? 'in-sync' : 'undecided',
+    );
   }
 
   const revisions = attemptedRevisions(status);
@@ -108,4 +134,12 @@ function failedObject(result: Resource, inventory: Resource[]): ObjectRef {
 
 function toRef({ group, kind, namespace, name }: Resource): ObjectRef {
   return { group, kind, namespace: namespace || null, name };
+}
+
+/** An object that differs at every render, or that is not pruned, reads OutOfSync for ever. Only a full sync that succeeds enters the history. */
+function hasSyncedInFull({ history, sync, operationState }: Status): boolean {
+  const last = history.at(-1);
+  if (!last || sync.status !== 'OutOfSync' || operationState.phase !== 'Succeeded') return false;
+  const [compared, synced] = [sync.comparedTo, last].map(({ source, sources }) => sources ?? source);
+  return isDeepStrictEqual(revisionsOf(last), revisionsOf(sync)) && isDeepStrictEqual(compared, synced);
 }

@@ -39,6 +39,7 @@ export const keepLive: Remedy = {
             description: `Sets ${listCulprits(blocked)} of ${name} back to what the cluster has, so that the rest can sync.`,
             undo: 'Revert this pull request. The sync then fails again as before.',
             changes,
+            givesUp: true,
             passages: [{ object, how: 'update' }],
             gates: [],
           },

@@ -17,6 +17,8 @@ export const relabel: Remedy = {
   summary:
     'Roll the new labels onto the pods under the old selector, then recreate the workload around them.',
 
+  continuesAs: 'orphan-recreate',
+
   assess(blocked, facts) {
     const { object, live, desired } = blocked;
     if (!isType(object, ...CONTROLLERS) || !hasCulpritUnder(blocked, ...SELECTOR)) {

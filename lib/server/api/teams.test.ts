@@ -18,6 +18,7 @@ const COVERED = {
   'get /incidents': 'list',
   'get /overview': 'sum',
   'get /owners': 'list',
+  'get /plans': 'list',
   'get /tokens': 'sum',
   'get /triage/facets': 'list',
   'get /checks/{id}': 'one',

@@ -10,7 +10,6 @@ import { recheckIncidents } from '#lib/workflows/incidents/recheck.ts';
 import { openChannels } from '#lib/workflows/notify/channels.ts';
 import { queueDueAlerts, sendAlerts } from '#lib/workflows/notify/deliver.ts';
 import { followPlan, queueDuePlans } from '#lib/workflows/plans/follow.ts';
-import { provePlan } from '#lib/workflows/plans/prove.ts';
 import { releaseOverdueFollowers } from '#lib/workflows/plans/siblings.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { attendToIncident } from '#lib/workflows/triage/attend.ts';
@@ -40,8 +39,8 @@ await runChild('worker', async (runtime, { signal, databaseUrl, isAlone }) => {
   const channels = openChannels(runtime.settings, process.env);
   setMaxListeners(0);
   await queue.work('diagnose-owner', 6, (id) => afterListing().then(() => diagnoseOwner(runtime, id)));
-  await queue.work('prove-plan', 2, (id) => provePlan(runtime, id));
-  await queue.work('follow-plan', 4, (id) => followPlan(runtime, id));
+
+  await queue.work('follow-plan', 6, (id) => followPlan(runtime, id));
   await queue.work('attend-incident', 2, (id) => attendToIncident(runtime, id));
   await queue.work('send-alerts', 2, (name) => sendAlerts(runtime, channels, name));
   await queue.work('poll-project', 2, (key) => pollProject(runtime, key));

@@ -1,11 +1,12 @@
 import type { Snapshot } from '#lib/source/render/snapshot.ts';
 import { addObjects } from './added/add.ts';
 import { removeAdded } from './added/remove.ts';
-import { Impossible, write, type Draft } from './draft.ts';
+import { type Draft, Impossible, write } from './draft.ts';
 import { raiseChartVersion } from './helm/raise-version.ts';
 import { settleOwner } from './owner.ts';
 import { editFields } from './set-fields.ts';
 import type { Change, EditOutcome } from './types.ts';
+import { undoEdits } from './undo.ts';
 
 /** Makes a change at the narrowest place in Git. An impossible one hands back the snapshot as it was. */
 export async function applyChange(
@@ -41,6 +42,8 @@ async function draftOf(snapshot: Snapshot, change: Change): Promise<Draft> {
       return addObjects(await removeAdded(snapshot, change.name), change);
     case 'remove-added':
       return { snapshot: await removeAdded(snapshot, change.name), notes: [] };
+    case 'undo':
+      return { snapshot: await undoEdits(snapshot, change.edits), notes: [] };
     case 'raise-chart-version':
       return raiseChartVersion(snapshot);
   }

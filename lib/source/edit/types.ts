@@ -12,6 +12,8 @@ export type Change =
   /** `name` names the new file, and lets a later step remove it. With `apart`, a sibling of the owner deploys them. */
   | { type: 'add-objects'; name: string; objects: KubeObject[]; apart?: boolean }
   | { type: 'remove-added'; name: string }
+  /** Takes back edits that have been merged. It holds whole files, and is never stored. */
+  | { type: 'undo'; edits: RepositoryEdit[] }
   /** For a tool that reads a chart in Git again only when its version has changed. */
   | { type: 'raise-chart-version' };
 

@@ -26,7 +26,7 @@ function connect(name, text = 'Connected.') {
       data: { id: name, name, type: 'forge', state: 'ok', detail: '', since: current.now },
     });
     current.record({ action: 'test', subject: name, text });
-    current.queue('prove-plan', name);
+    current.queue('follow-plan', name);
   });
 }
 

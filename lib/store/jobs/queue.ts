@@ -5,7 +5,6 @@ import type { Transaction } from '#lib/store/db/client.ts';
 /** A job names what to bring up to date and carries nothing else, so running it twice is harmless. */
 const JOB_NAMES = [
   'diagnose-owner',
-  'prove-plan',
   'follow-plan',
   'attend-incident',
   'send-alerts',

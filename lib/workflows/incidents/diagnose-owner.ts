@@ -8,6 +8,7 @@ import { type Act, act, THAW } from '#lib/store/audit/act.ts';
 import { isUnresolved, mayBeSameObject, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { conclude, type Conclusion, type Examinations } from './conclude.ts';
+import { isElsewhere } from './evidence.ts';
 import { blockedIn, type Examination, examine, requireOwner } from './examine.ts';
 import { storableMessage } from './failures.ts';
 import { openIncidents, reopenIncident } from './lifecycle.ts';
@@ -29,7 +30,10 @@ export function diagnoseOwner(runtime: Runtime, ownerId: string): Promise<void> 
   const ofOwner = { where: { ownerId }, include: { owner: true } } as const;
   return runtime.exclusively(`diagnose ${ownerId}`, async () => {
     const incidents = (await runtime.db.incident.findMany(ofOwner)).filter(
-      (incident) => isUnresolved(incident) && incident.diagnosis.state !== 'not-needed',
+      (incident) =>
+        isUnresolved(incident) &&
+        incident.diagnosis.state !== 'not-needed' &&
+        !isElsewhere(incident, runtime.clusters),
     );
     const [first] = incidents;
     if (!first) return;

@@ -1,8 +1,9 @@
 import { type Act, act, type Actor, THAW } from '#lib/store/audit/act.ts';
-import type { Incident, Owner } from '#lib/store/db/generated/client.ts';
+import { type Incident, type Owner, Prisma } from '#lib/store/db/generated/client.ts';
 import { type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import { atRevisions } from '#lib/store/incidents/summary.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { isElsewhere, resolveOnEvidence } from './evidence.ts';
 import { type SeenFailure, seenFailures } from './failures.ts';
 import { type Attempt, openIncidents, type Opening, reopenIncident, resolveIncident } from './lifecycle.ts';
 import { ownerRow, saveOwners, type Sighting } from './owner-rows.ts';
@@ -34,7 +35,9 @@ export async function ingest(store: Store, sightings: Sighting[], actor: Actor =
     const byOwner = Map.groupBy(known, ({ ownerId }) => ownerId);
     const openings: Opening[] = [];
     for (const { owner, evidence, revisions } of seen.filter((one) => saved.has(one.owner.id))) {
-      const incidents = (byOwner.get(owner.id) ?? []).map((incident) => ({ ...incident, owner }));
+      const incidents = (byOwner.get(owner.id) ?? [])
+        .map((incident) => ({ ...incident, owner }))
+        .filter((incident) => !isElsewhere(incident, store.clusters));
       openings.push(...(await applyEvidence(current, owner, incidents, evidence, revisions)));
     }
     await openIncidents(current, openings);
@@ -58,6 +61,13 @@ export async function retireOwners(store: Store, ownerIds: string[]): Promise<vo
   });
 }
 
+/** For owners that the watch no longer shows, and that may well exist. Their incidents are stale, not resolved. */
+export async function markUnwatched({ db }: Store, ownerIds: string[]): Promise<void> {
+  // Without a digest, the row is written again when the owner comes back into view.
+  if (ownerIds.length > 0)
+    await db.owner.updateMany({ where: { id: { in: ownerIds } }, data: { unwatched: true, digest: '' } });
+}
+
 /** Gives the incidents to open, so that a whole page of them is one insert. */
 async function applyEvidence(
   current: Act,
@@ -73,7 +83,7 @@ async function applyEvidence(
       openings.push({ owner, failure: transition.failure, revisions, attempt, retries });
     } else if (transition.type === 'resolve' || transition.type === 'settle') {
       await current.db.incident.update({ where: { id: transition.incident.id }, data: { attempt: null } });
-      await resolveIncident(
+      await resolveOnEvidence(
         current,
         transition.incident,
         `the ${owner.kind} is in sync${atRevisions(revisions)}.`,
@@ -113,7 +123,10 @@ async function failAgain(
 /** A change of status is often the first sign that a pull request was merged. */
 async function wakePlans(current: Act, ownerIds: string[]): Promise<void> {
   const plans = await current.db.plan.findMany({
-    where: { followAt: { not: null }, incident: { ownerId: { in: ownerIds } } },
+    where: {
+      incident: { ownerId: { in: ownerIds } },
+      OR: [{ followAt: { not: null } }, { status: 'abandoned', openedBy: { not: Prisma.DbNull } }],
+    },
     select: { id: true },
   });
   for (const { id } of plans) current.queue('follow-plan', id);

@@ -4,11 +4,13 @@ import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import type { Act } from '#lib/store/audit/act.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
-import type { Incident, IncidentStatus, Owner } from '#lib/store/db/generated/client.ts';
+import type { Incident, IncidentStatus, Owner, PlanStatus } from '#lib/store/db/generated/client.ts';
 import { objectOf, type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import { atRevisions, summaryOf } from '#lib/store/incidents/summary.ts';
 import type { SeenFailure } from './failures.ts';
 import type { DiagnosisRecord } from './types.ts';
+
+const UNOPENED: PlanStatus[] = ['proving', 'proven', 'unproven'];
 
 export async function loadIncident(db: Transaction, id: string): Promise<OwnedIncident> {
   const incident = await db.incident.findUnique({ where: { id }, include: { owner: true } });
@@ -102,7 +104,12 @@ export async function resolveIncident(act: Act, incident: OwnedIncident, evidenc
     where: { id: incident.id, status: { in: UNRESOLVED } },
     data: { status: 'resolved', resolvedAt: act.now, recheckAt: null },
   });
-  if (count > 0) act.record({ action: 'incident.resolved', incident, text: `Resolved: ${evidence}` });
+  if (count === 0) return;
+  act.record({ action: 'incident.resolved', incident, text: `Resolved: ${evidence}` });
+  // Those that were never opened end with it.
+  const where = { incidentId: incident.id, status: { in: UNOPENED } };
+  for (const { id } of await act.db.plan.findMany({ where, select: { id: true } }))
+    act.queue('follow-plan', id);
 }
 
 /** A plan moves its incident along, but never out of `resolved` or `dismissed`. */

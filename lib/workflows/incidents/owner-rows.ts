@@ -25,6 +25,7 @@ export function ownerRow({ id, uid, observation, toCluster }: Sighting): Owner {
     repositories: [...new Set(sources.map(({ repository }) => repositoryKey(repository)))],
     digest: hash('sha1', JSON.stringify(described), 'base64'),
     goneAt: null,
+    unwatched: false,
   };
 }
 

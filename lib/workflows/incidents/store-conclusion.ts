@@ -5,7 +5,7 @@ import type { Act } from '#lib/store/audit/act.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { type Conclusion, liveVersionOf } from './conclude.ts';
-import { resolveIncident } from './lifecycle.ts';
+import { resolveOnEvidence, whyOver } from './evidence.ts';
 import type { DiagnosisRecord, TracedField } from './types.ts';
 
 export const RECHECK_MS = 20_000;
@@ -17,7 +17,7 @@ export async function storeConclusion(
   conclusion: Conclusion,
 ): Promise<void> {
   if (conclusion.type === 'arrived') {
-    return resolveIncident(act, incident, 'the live object now has the desired values.');
+    return resolveOnEvidence(act, incident, whyOver(incident, conclusion.diagnosis?.live));
   }
   const hasFailed = conclusion.type === 'failed' || (conclusion.type === 'blocked' && !conclusion.isComplete);
   const judged = conclusion.type === 'failed' ? null : conclusion.diagnosis;

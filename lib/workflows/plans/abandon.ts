@@ -1,11 +1,12 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { text } from '#lib/clients/forges/markdown.ts';
-import type { Actor } from '#lib/store/audit/act.ts';
+import type { Act, Actor } from '#lib/store/audit/act.ts';
 import { moveIncident } from '#lib/workflows/incidents/lifecycle.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { branchOf, projectOf } from './publish.ts';
+import { postVerdict } from './status.ts';
 import { advance, withPlan } from './store.ts';
-import { currentStep, type LoadedPlan, type Step, type StepTarget, storedPullRequest } from './types.ts';
+import { type LoadedPlan, stepAt, type StepTarget, storedPullRequest } from './types.ts';
 
 export function abandonPlan(runtime: Runtime, actor: Actor, id: string): Promise<LoadedPlan> {
   return withPlan(runtime, id, async (plan) => {
@@ -13,59 +14,63 @@ export function abandonPlan(runtime: Runtime, actor: Actor, id: string): Promise
       throw new Problem('conflict', 'The plan is done. To undo it, see its pull requests.');
     return plan.status === 'abandoned'
       ? plan
-      : abandon(runtime, actor, plan, `${actor.name} abandoned the plan.`);
+      : giveUp(runtime, actor, plan, `${actor.name} abandoned the plan.`);
   });
 }
 
-/** Closes the plan's open pull requests, and gives the incident back to the inbox. */
-export async function abandon(
+/** Closes the pull request of the plan's fix, and gives the incident back to the inbox. Its clean-up goes on. */
+export async function giveUp(
   runtime: Runtime,
   actor: Actor,
-  plan: LoadedPlan,
+  given: LoadedPlan,
   reason: string,
 ): Promise<LoadedPlan> {
-  const current = currentStep(plan);
-  let { steps } = plan;
-  if (current && (current.step.state === 'open' || current.step.state === 'opening')) {
-    const head = branchOf(plan, current.index);
-    const targets = await Promise.all(
-      current.step.targets.map((target) => close(runtime, target, head, reason)),
-    );
-    steps = steps.with(current.index, { ...current.step, targets, state: 'closed' });
-  }
-  const leftOver =
-    steps.some(hasMerged) && steps.some((step) => step.spec.purpose === 'clean-up' && !hasMerged(step));
-  const problem = `${reason}${leftOver ? ' What the merged steps added is still in Git: remove it as the clean-up step shows.' : ''}`;
+  const index = given.steps.findIndex(
+    ({ spec, state }) => spec.purpose === 'fix' && (state === 'open' || state === 'opening'),
+  );
+  const plan = index === -1 ? given : await closePullRequests(runtime, given, index, reason);
   return advance(runtime, actor, plan, {
-    data: { status: 'abandoned', steps, problem, followAt: null },
-    deeds: [{ action: 'plan.abandoned', text: problem }],
-    also: async (act) => {
-      const others = await act.db.plan.count({
-        where: { incidentId: plan.incidentId, status: 'open', createdAt: { gt: plan.createdAt } },
-      });
-      if (plan.status === 'open' && others === 0) await moveIncident(act, plan.incidentId, 'open');
-    },
+    event: { type: 'given-up' },
+    data: { steps: plan.steps, problem: reason },
+    deeds: [{ action: 'plan.abandoned', text: reason }],
+    also: (act) => releaseIncident(act, plan),
   });
 }
 
-function hasMerged({ targets }: Step): boolean {
-  return targets.some(({ pullRequest }) => pullRequest?.state === 'merged');
+/** The plan no longer stands between its incident and the evidence. */
+export async function releaseIncident(
+  act: Act,
+  { id, status, incidentId, incident }: LoadedPlan,
+): Promise<void> {
+  if (status !== 'open') return;
+  const others = await act.db.plan.count({ where: { incidentId, status: 'open', id: { not: id } } });
+  if (others === 0) await moveIncident(act, incidentId, 'open');
+  act.queue('diagnose-owner', incident.ownerId);
 }
 
-async function close(
+/** The failing status goes first, so that a protected branch refuses the pull request even if it is reopened. */
+export async function closePullRequests(
   runtime: Runtime,
-  target: StepTarget,
-  head: string,
+  plan: LoadedPlan,
+  index: number,
   reason: string,
-): Promise<StepTarget> {
-  const project = projectOf(runtime, target);
-  const pull = await (target.pullRequest
-    ? project.pullRequest(target.pullRequest.number)
-    : project.pullRequestFrom(head));
-  if (!pull) return target;
-  if (pull.state === 'open') await project.closePullRequest(pull.number, text(reason));
-  return {
-    ...target,
-    pullRequest: storedPullRequest(pull.state === 'open' ? { ...pull, state: 'closed' } : pull),
-  };
+): Promise<LoadedPlan> {
+  const step = stepAt(plan, index);
+  const targets = await Promise.all(
+    step.targets.map(async (target): Promise<StepTarget> => {
+      const project = projectOf(runtime, target);
+      const pull = await (target.pullRequest
+        ? project.pullRequest(target.pullRequest.number)
+        : project.pullRequestFrom(branchOf(plan, index)));
+      if (!pull || pull.state === 'merged')
+        return { ...target, pullRequest: pull && storedPullRequest(pull) };
+      const failed = await postVerdict(runtime, plan, target, pull.head.commit, {
+        state: 'failure',
+        description: reason,
+      });
+      await project.closePullRequest(pull.number, text(reason));
+      return { ...failed, pullRequest: storedPullRequest({ ...pull, state: 'closed' }) };
+    }),
+  );
+  return { ...plan, steps: plan.steps.with(index, { ...step, targets }) };
 }

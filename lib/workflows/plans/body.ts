@@ -26,7 +26,7 @@ export function pullRequestBody(plan: LoadedPlan, step: Step, index: number, tha
       table(['Field', 'Live', 'Desired', 'Origin'], incident.fields.map(fieldRow)),
     fenced(incident.message.slice(0, MESSAGE_LIMIT)),
     '## What changes',
-    ...paragraphs(step.spec.description),
+    ...paragraphs(step.description ?? step.spec.description),
     bullets(step.notes),
     steps.length > 1 &&
       `Thaw opens each step once the cluster shows the one before it done:\n\n${order.join('\n')}`,
@@ -70,11 +70,13 @@ function riskSection(
   ];
 }
 
-function proofSection({ proof: { status, checks }, reachChecks = [] }: Step): string[] {
+function proofSection({ spec, proof: { status, checks }, reachChecks = [] }: Step): string[] {
   const verdict =
     status === 'proven'
       ? 'Thaw rendered the edited files and checked them against the cluster.'
-      : '**Thaw could not prove this step**, for the reasons below. It was opened with an audited acknowledgement.';
+      : spec.purpose === 'clean-up'
+        ? '**Thaw could not prove this step**, for the reasons below. It is open all the same, since nothing may stay armed.'
+        : '**Thaw could not prove this step**, for the reasons below. It was opened with an audited acknowledgement.';
   const rows = [...checks, ...reachChecks].map(({ title, outcome, detail, command }) => [
     text(title),
     OUTCOMES[outcome],

@@ -42,7 +42,7 @@ export function createPlan(
     const chosen = { remedy, answers: complete, risk };
     const stamps = { createdBy: actor.name, createdAt: now, progressedAt: now };
     await db.plan.create({
-      data: { id, incidentId, title, status: 'proving', waitingFor: [], ...chosen, ...stamps },
+      data: { id, incidentId, title, status: 'proving', waitingFor: [], followAt: now, ...chosen, ...stamps },
     });
     current.record({
       action: 'plan.created',
@@ -51,7 +51,7 @@ export function createPlan(
       text: `Chose the remedy ${remedy}.`,
       details: chosen,
     });
-    current.queue('prove-plan', id);
+    current.queue('follow-plan', id);
     return { id, notice: null };
   });
 }

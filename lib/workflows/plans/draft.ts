@@ -1,11 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import { Problem } from '#lib/base/errors/problem.ts';
-import { sameRef } from '#lib/base/kube/object.ts';
-import { redactedDiff } from '#lib/base/redact/diff.ts';
-import { secretValuesOf } from '#lib/base/redact/known.ts';
+import { mayPass, Problem } from '#lib/base/errors/problem.ts';
+import { explainFailure } from '#lib/base/log/log.ts';
 import { remembering } from '#lib/clients/cluster/remembering.ts';
 import { isWithin, type Risk, riskOf, riskOfForecast } from '#lib/forecast/risk.ts';
-import type { Passage, StepSpec } from '#lib/owners/step.ts';
+import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import type { ObservedOwner } from '#lib/owners/types.ts';
 import { assess } from '#lib/remedies/assess.ts';
 import { remedyNamed } from '#lib/remedies/catalogue.ts';
@@ -13,7 +10,7 @@ import { offerRemedies, whatKeepsData } from '#lib/remedies/offers.ts';
 import { planRemedy } from '#lib/remedies/plan.ts';
 import type { Trial } from '#lib/remedies/trial.ts';
 import type { Context } from '#lib/remedies/types.ts';
-import type { RepositoryEdit } from '#lib/source/edit/types.ts';
+import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
 import type { PlanStatus } from '#lib/store/db/generated/client.ts';
 import { whyNotBlocked } from '#lib/workflows/incidents/conclude.ts';
 import {
@@ -25,11 +22,13 @@ import {
 } from '#lib/workflows/incidents/examine.ts';
 import { examinePullRequest } from '#lib/workflows/incidents/pull-request.ts';
 import { groundsWithoutSource, whyNoSource } from '#lib/workflows/incidents/without-source.ts';
-import { proofOf, proveStep } from '#lib/workflows/proof/prove.ts';
+import { proofOf } from '#lib/workflows/proof/prove.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { stepByHand } from './by-hand.ts';
-import { judgeReach } from './reach.ts';
-import { diffOf, type LoadedPlan, type Step } from './types.ts';
+import { sourceVersionOf } from './inputs.ts';
+import { cleanUpSpec, continuation } from './later-steps.ts';
+import { realise } from './step.ts';
+import type { LoadedPlan, Step } from './types.ts';
 
 /** A plan with one step worked out against Git and the cluster as they are now. */
 export interface Draft {
@@ -39,28 +38,83 @@ export interface Draft {
   edits: RepositoryEdit[];
 }
 
-const DAY_MS = 86_400_000;
-/** A hook lasts this long, and gets a new last day while its pull request is open and that comes near. */
-const HOOK_DAYS = { full: 14, least: 3 };
-
 export async function draftStep(runtime: Runtime, plan: LoadedPlan, index: number): Promise<Draft> {
   const owner = await requireOwner(runtime, plan.incident.owner);
-  const spec = plan.steps[index]?.spec;
-  if (index === 0 || !spec) return draftWhole(runtime, plan, owner);
+  const stored = plan.steps[index];
+  const source = await sourceVersionOf(runtime, owner, stored);
+  if (index === 0 || !stored) return draftWhole(runtime, plan, owner, source);
   const context: Context = {
     owner,
     workspace: await runtime.workspaces.open(owner, 'latest'),
     cluster: owner.destination && remembering(owner.destination),
     hook: runtime.settings.remedies.hook,
   };
-  const { step, trial } = await realise(runtime, plan, context, { spec, index, earlier: [] });
-  const risk =
-    trial && spec.purpose === 'fix' ? riskOf(plan.risk, riskOfForecast(trial.forecast)) : plan.risk;
-  return { steps: plan.steps.with(index, step), risk, edits: trial?.proposal.edits ?? [] };
+  if (stored.spec.purpose === 'clean-up') {
+    const spec = await cleanUpSpec(runtime, plan, context, index);
+    const { step, trial } = await realise(runtime, plan, context, { spec, index, earlier: [], source });
+    const { title, description, gates } = spec;
+    const worded = { ...step, spec: { ...stored.spec, title, gates }, description };
+    return { steps: plan.steps.with(index, worded), risk: plan.risk, edits: trial?.proposal.edits ?? [] };
+  }
+  const { continuesAs } = remedyNamed(plan.remedy);
+  const { specs, forward } = continuesAs
+    ? await continuation(runtime, plan, context, index, remedyNamed(continuesAs))
+    : { specs: plan.steps.slice(index).map(({ spec }) => spec), forward: stored.spec.changes };
+  const { steps, trial } = await realiseAll(runtime, plan, context, { specs, index, source, kept: forward });
+  const risk = riskOf(plan.risk, ...(trial ? [riskOfForecast(trial.forecast)] : []));
+  const [first, ...later] = steps;
+  const detail = 'It now risks more than was reviewed. See its forecast.';
+  const outcome = risk.dataLoss === plan.risk.dataLoss ? 'unknown' : 'failed';
+  const judged =
+    first && !isWithin(risk, plan.risk)
+      ? [withCheck(first, { title: 'The risk is as reviewed', outcome, detail }), ...later]
+      : steps;
+  return { steps: [...plan.steps.slice(0, index), ...judged], risk, edits: trial?.proposal.edits ?? [] };
 }
 
-/** Later steps are previews, made on top of the earlier ones' edits and forecasts. */
-async function draftWhole(runtime: Runtime, plan: LoadedPlan, owner: ObservedOwner): Promise<Draft> {
+/** A `Problem` that is no outage ends a plan, and this is its reason. */
+export function whyItEnds(error: unknown): string {
+  if (mayPass(error)) throw error;
+  return explainFailure(error);
+}
+
+function withCheck(step: Step, check: ProofCheck): Step {
+  return { ...step, proof: proofOf([check, ...step.proof.checks]) };
+}
+
+/** The first is stored with `kept` for its changes, since they can hold live values. The others are previews, each on top of those before it. */
+async function realiseAll(
+  runtime: Runtime,
+  plan: LoadedPlan,
+  context: Context,
+  { specs, index, source, kept }: { specs: StepSpec[]; index: number; source: string; kept: Change[] },
+): Promise<{ steps: Step[]; trial: Trial | undefined }> {
+  const steps: Step[] = [];
+  const earlier: Trial[] = [];
+  for (const [at, spec] of specs.entries()) {
+    const { step, trial } = await realise(runtime, plan, context, {
+      spec,
+      index: index + at,
+      earlier,
+      source,
+    });
+    steps.push(
+      at === 0
+        ? { ...step, spec: { ...spec, changes: kept, hook: spec.hook && { ...spec.hook, tasks: [] } } }
+        : step,
+    );
+    if (!trial) break;
+    earlier.push(trial);
+  }
+  return { steps, trial: earlier[0] };
+}
+
+async function draftWhole(
+  runtime: Runtime,
+  plan: LoadedPlan,
+  owner: ObservedOwner,
+  source: string,
+): Promise<Draft> {
   const { incident, answers } = plan;
   const { context, facts } = await groundsOf(runtime, plan, owner);
   const remedy = remedyNamed(plan.remedy);
@@ -76,29 +130,21 @@ async function draftWhole(runtime: Runtime, plan: LoadedPlan, owner: ObservedOwn
     return { steps, risk, edits: [] };
   }
 
-  const steps: Step[] = [];
-  const earlier: Trial[] = [];
-  for (const [index, spec] of specs.entries()) {
-    const { step, trial } = await realise(runtime, plan, context, { spec, index, earlier });
-    steps.push(
-      index === 0
-        ? { ...step, spec: { ...spec, changes: [], hook: spec.hook && { ...spec.hook, tasks: [] } } }
-        : step,
-    );
-    if (!trial) break;
-    earlier.push(trial);
-  }
+  const { steps, trial } = await realiseAll(runtime, plan, context, { specs, index: 0, source, kept: [] });
   const isConfirmed =
     risk.dataLoss === 'none' ||
     (risk.dataLoss === 'possible' && answers.confirmName === facts.blocked.object.name);
   const [first, ...later] = steps;
-  if (isConfirmed || !first) return { steps, risk, edits: earlier[0]?.proposal.edits ?? [] };
+  if (isConfirmed || !first) return { steps, risk, edits: trial?.proposal.edits ?? [] };
   const confirm =
     risk.dataLoss === 'possible' ? 'To accept that, make a new plan and type the name of the object.' : '';
   const detail =
     `This ${confirm ? 'could lose' : 'would destroy'} data. ${whatKeepsData(await offerRemedies(context, facts))} ${confirm}`.trim();
-  const proof = proofOf([{ title: 'The data is kept', outcome: 'failed', detail }, ...first.proof.checks]);
-  return { steps: [{ ...first, proof }, ...later], risk, edits: [] };
+  return {
+    steps: [withCheck(first, { title: 'The data is kept', outcome: 'failed', detail }), ...later],
+    risk,
+    edits: [],
+  };
 }
 
 async function groundsOf(runtime: Runtime, { incident }: LoadedPlan, owner: ObservedOwner): Promise<Grounds> {
@@ -115,95 +161,9 @@ async function groundsOf(runtime: Runtime, { incident }: LoadedPlan, owner: Obse
   return groundsFor(runtime, examination, blocked, incident.wanted);
 }
 
-function lastDayOf(step: Step | undefined): string {
-  const inDays = (days: number): string =>
-    new Date(Date.now() + days * DAY_MS).toISOString().slice(0, 10).replaceAll('-', '');
-  return step?.expires && step.expires >= inDays(HOOK_DAYS.least) ? step.expires : inDays(HOOK_DAYS.full);
-}
-
-/** `earlier` is for a preview: the steps before it, which are not merged yet. */
-async function realise(
-  runtime: Runtime,
-  plan: LoadedPlan,
-  context: Context,
-  { spec, index, earlier }: { spec: StepSpec; index: number; earlier: Trial[] },
-): Promise<{ step: Step; trial: Trial | null }> {
-  const following = earlier.at(-1);
-  const start = following?.workspace ?? context.workspace;
-  const expires = spec.hook && lastDayOf(plan.steps[index]);
-  const { proof, notes, manualPatch, trial } = await proveStep(context, spec, { following, expires });
-  const { objects, hooks } = await start.render();
-  const secrets = secretValuesOf([...objects, ...hooks]);
-  const edits = trial?.proposal.edits ?? [];
-  const reach = await judgeReach(
-    runtime,
-    context.owner,
-    edits,
-    earlier.flatMap(({ proposal }) => proposal.edits),
-  );
-  const step: Step = {
-    spec,
-    state: 'waiting',
-    targets: edits.map(({ repository, branch, baseCommit, files }) => ({
-      repository,
-      base: branch,
-      baseCommit,
-      files: files.map(({ path }) => path),
-      diff: files.map((file) => redactedDiff(file, secrets)).join(''),
-      pullRequest: null,
-    })),
-    proof: proofOf([...proof.checks, ...reach.verdict]),
-    forecast: trial?.forecast.entries ?? [],
-    expires,
-    notes,
-    manualPatch,
-    alsoReaches: reach.checks.map(({ title }) => title),
-    reachChecks: reach.checks,
-    editsOwner: trial !== null && !isDeepStrictEqual(start.owner(), trial.proposal.owner),
-    attemptBefore: plan.incident.attempt,
-  };
-  return { step, trial };
-}
-
 /** A later step is proven in its turn, but one that cannot work at all refutes the plan now. */
 export function statusOf(steps: Step[]): Extract<PlanStatus, 'proven' | 'unproven' | 'refuted'> {
   return steps.some(({ proof }) => proof.status === 'refuted')
     ? 'refuted'
     : (steps[0]?.proof.status ?? 'refuted');
-}
-
-/** Whether a fresh draft is still what was reviewed. The lines around the edits may have moved. */
-export function isAsReviewed(plan: LoadedPlan, draft: Draft, index: number): boolean {
-  const [before, after] = [plan.steps[index], draft.steps[index]];
-  if (!before || !after) return false;
-  const stakes = ({ downtime, dataLoss, addressChange }: Risk): unknown => [
-    downtime,
-    dataLoss,
-    addressChange,
-  ];
-  return (
-    isDeepStrictEqual(changedLines(before), changedLines(after)) &&
-    isDeepStrictEqual(stakes(plan.risk), stakes(draft.risk)) &&
-    [before.proof.status, 'proven'].includes(after.proof.status)
-  );
-}
-
-/** Whether a fresh draft may replace an open pull request, whose approvals can outlive the push. */
-export function staysWithinReview(plan: LoadedPlan, draft: Draft, index: number): boolean {
-  const [before, after] = [plan.steps[index], draft.steps[index]];
-  if (!before || !after || (index === 0 && statusOf(draft.steps) === 'refuted')) return false;
-  const isReviewed = ({ object }: Passage): boolean =>
-    before.spec.passages.some((passage) => sameRef(passage.object, object));
-  return (
-    isAsReviewed(plan, draft, index) ||
-    (after.proof.status === 'proven' &&
-      after.spec.passages.every(isReviewed) &&
-      isWithin(draft.risk, plan.risk))
-  );
-}
-
-function changedLines(step: Step): string[] {
-  return diffOf(step)
-    .split('\n')
-    .filter((line) => /^[+-]/.test(line));
 }

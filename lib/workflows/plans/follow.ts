@@ -1,15 +1,23 @@
 import { explainFailure } from '#lib/base/log/log.ts';
+import { isWithin } from '#lib/forecast/risk.ts';
 import { THAW } from '#lib/store/audit/act.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { draftStep } from './draft.ts';
+import { giveUp } from './abandon.ts';
+import { openCleanUp } from './clean-up.ts';
+import { draftStep, whyItEnds } from './draft.ts';
+import { dutiesOf, type Duty } from './machine.ts';
+import { watchClosed } from './merges.ts';
 import { openStep } from './open.ts';
-import { publishStep, stepAt } from './publish.ts';
-import { followPullRequests } from './pull-requests.ts';
+import { provePlan } from './prove.ts';
+import { publishStep } from './publish.ts';
+import { reviewStep } from './review.ts';
 import { updatePlan, withPlan } from './store.ts';
-import { currentStep, type LoadedPlan } from './types.ts';
-import { finishStep, verifyStep } from './verify.ts';
+import { faultsIn, type LoadedPlan, stepAt } from './types.ts';
+import { verifyStep } from './verify.ts';
 
 const PAUSE_MS = { least: 3000, most: 120_000 };
+/** After this, a closed pull request is looked at only when its owner moves, as it does at a merge. */
+const CLOSED_FOR_MS = 3_600_000;
 
 /** Queues the plans whose turn it is. The plans' own rows say so, which is why a lost job loses nothing. */
 export async function queueDuePlans({ db, queue }: Runtime): Promise<void> {
@@ -21,58 +29,71 @@ export async function queueDuePlans({ db, queue }: Runtime): Promise<void> {
   );
 }
 
-/** Takes a plan as far as the forge and the cluster allow now. */
+/** The one loop: compares a plan with Git, the forge and the cluster, and takes it as far as they allow. */
 export function followPlan(runtime: Runtime, id: string): Promise<void> {
   return withPlan(runtime, id, async (loaded) => {
-    if (!loaded.followAt) return;
     let plan = await updatePlan(runtime.db, loaded, { followAt: nextTurn(loaded) });
-    try {
-      for (let before = ''; before !== positionOf(plan) && plan.followAt;) {
-        before = positionOf(plan);
-        plan = await takeTurn(runtime, plan);
+    for (let before = ''; before !== positionOf(plan);) {
+      before = positionOf(plan);
+      for (const duty of dutiesOf(plan)) {
+        // An outage is no verdict: the plan stays where it is, and the next turn tries again.
+        plan = await perform(runtime, plan, duty).catch((error: unknown) =>
+          updatePlan(runtime.db, plan, { problem: explainFailure(error) }),
+        );
+        if (before !== positionOf(plan)) break;
       }
-    } catch (error) {
-      await updatePlan(runtime.db, plan, { problem: explainFailure(error) });
     }
+    await updatePlan(runtime.db, plan, { followAt: nextTurn(plan) });
   });
 }
 
 /** Most merges come soon after the opening, and a forge's rate limit must last for those that do not. */
-function nextTurn({ progressedAt }: LoadedPlan): Date {
-  const idle = Date.now() - progressedAt.getTime();
+function nextTurn(plan: LoadedPlan): Date | null {
+  const idle = Date.now() - plan.progressedAt.getTime();
+  const isPolled = ({ type }: Duty): boolean =>
+    type === 'watch-closed' ? idle < CLOSED_FOR_MS : type !== 'await-opening';
+  if (!dutiesOf(plan).some(isPolled)) return null;
   return new Date(Date.now() + Math.min(PAUSE_MS.most, Math.max(PAUSE_MS.least, idle / 20)));
 }
 
-function positionOf({ steps }: LoadedPlan): string {
-  return steps.map(({ state }) => state).join();
+function positionOf({ status, steps }: LoadedPlan): string {
+  return [status, ...steps.map(({ state, hasFailed }) => `${state} ${hasFailed}`)].join();
 }
 
-async function takeTurn(runtime: Runtime, plan: LoadedPlan): Promise<LoadedPlan> {
-  const current = currentStep(plan);
-  switch (current?.step.state) {
-    case 'waiting':
-      return openLaterStep(runtime, plan, current.index);
-    case 'opening':
-      return openStep(runtime, current.index === 0 ? (plan.openedBy ?? THAW) : THAW, plan, current.index);
+async function perform(runtime: Runtime, plan: LoadedPlan, duty: Duty): Promise<LoadedPlan> {
+  switch (duty.type) {
+    case 'prove':
+      return provePlan(runtime, plan);
+    case 'await-opening':
+      return plan.incident.status === 'resolved'
+        ? giveUp(runtime, THAW, plan, 'The incident was resolved, so the plan is no longer needed.')
+        : plan;
     case 'open':
-      return followPullRequests(runtime, plan, current.index);
-    case 'merged':
-      return verifyStep(runtime, plan, current.index);
-    default:
-      return plan;
+      if (stepAt(plan, duty.index).spec.purpose === 'clean-up') return openCleanUp(runtime, plan, duty.index);
+      if (stepAt(plan, duty.index).state === 'waiting') return openLaterStep(runtime, plan, duty.index);
+      return openStep(runtime, duty.index === 0 ? (plan.openedBy ?? THAW) : THAW, plan, duty.index);
+    case 'review':
+      return reviewStep(runtime, plan, duty.index);
+    case 'verify':
+      return verifyStep(runtime, plan, duty.index);
+    case 'watch-closed':
+      return watchClosed(runtime, plan, duty.index);
   }
 }
 
 async function openLaterStep(runtime: Runtime, plan: LoadedPlan, index: number): Promise<LoadedPlan> {
-  const draft = await draftStep(runtime, plan, index);
+  const draft = await draftStep(runtime, plan, index).catch(whyItEnds);
+  if (typeof draft === 'string') return giveUp(runtime, THAW, plan, draft);
   const { proof } = stepAt(draft, index);
-  if (proof.status !== 'refuted' && draft.edits.length === 0) {
-    return finishStep(runtime, { ...plan, steps: draft.steps }, index, 'Git needs no change for it.');
-  }
-  if (proof.status === 'proven') return publishStep(runtime, THAW, plan, index, draft);
-  const problem =
-    proof.status === 'unproven'
-      ? `Step ${index + 1} could not be proven. Read its proof, then open it with an acknowledgement.`
-      : `Step ${index + 1} does not hold against Git and the cluster as they are now. See its proof; Thaw keeps checking.`;
+  if (proof.status === 'refuted')
+    return giveUp(
+      runtime,
+      THAW,
+      { ...plan, steps: draft.steps },
+      `Step ${index + 1} no longer holds. ${faultsIn(proof)}`,
+    );
+  if (proof.status === 'proven' && isWithin(draft.risk, plan.risk))
+    return publishStep(runtime, THAW, plan, index, draft);
+  const problem = `Step ${index + 1} could not be proven as it was reviewed. Read its proof, then open it with an acknowledgement.`;
   return updatePlan(runtime.db, plan, { steps: draft.steps, problem });
 }

@@ -7,7 +7,7 @@ import { ingest } from '#lib/workflows/incidents/ingest.ts';
 import { createPlan } from './create.ts';
 import { openPlan } from './open.ts';
 import { loadPlan } from './store.ts';
-import { finishStep } from './verify.ts';
+import { resolveDelivered } from './verify.ts';
 
 const api = await startApi();
 const { runtime } = api;
@@ -84,6 +84,6 @@ test('a verified ignore rule resolves the incidents of the objects that it cover
   const passages = ['api', 'cron'].map((name) => ({ object: deployment(name), how: 'ignored', paths: [] }));
   const plan = await storePlan((await incidents())[0], 'ignore-field', { merged: true, passages });
 
-  await finishStep(runtime, plan, 0, '');
+  await resolveDelivered(runtime, plan, plan.steps[0]);
   expect((await incidents()).map(({ status }) => status)).toEqual(['resolved', 'resolved', 'verifying']);
 });

@@ -4,11 +4,13 @@ import type { Actor } from '#lib/store/audit/act.ts';
 import { isBeingFixed, isUnresolved } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { alreadyFixing } from './create.ts';
-import { draftStep, isAsReviewed, statusOf } from './draft.ts';
+import { draftStep, statusOf } from './draft.ts';
+import { transition } from './machine.ts';
 import { storeDraft } from './prove.ts';
-import { branchOf, projectOf, publishStep, recordPullRequests, stepAt } from './publish.ts';
+import { branchOf, projectOf, publishStep, recordPullRequests } from './publish.ts';
+import { isAsReviewed } from './reviewed.ts';
 import { advance, loadPlan, updatePlan, withPlan } from './store.ts';
-import { currentStep, isByHand, type LoadedPlan, needsAcknowledgement } from './types.ts';
+import { currentStep, isByHand, type LoadedPlan, needsAcknowledgement, stepAt } from './types.ts';
 
 const REFUSALS = {
   proving: 'The plan is still being proven. Try again in a moment.',
@@ -51,9 +53,11 @@ async function refuseIfSuperseded({ db }: Runtime, { id, incident }: LoadedPlan)
   if (!isUnresolved(incident))
     throw new Problem('conflict', `The incident is ${incident.status}: it needs no pull request.`);
   const others = await db.plan.findMany({
-    where: { incidentId: incident.id, id: { not: id }, followAt: { not: null } },
+    where: { incidentId: incident.id, id: { not: id } },
   });
-  const rival = others.find(({ status }) => status !== 'open' || isBeingFixed(incident));
+  const rival = others.find(({ status, steps }) =>
+    status === 'open' ? isBeingFixed(incident) : steps[0]?.state === 'opening',
+  );
   if (rival) throw alreadyFixing(rival, incident);
 }
 
@@ -87,7 +91,6 @@ export async function openStep(
     if (proof.status === 'unproven' && reviewed.state === 'waiting') {
       const text = `Acknowledged that step ${index + 1} is unproven.`;
       await advance(runtime, actor, plan, {
-        data: {},
         deeds: [{ action: 'plan.acknowledged', text, details: { proof } }],
       });
     }
@@ -109,10 +112,7 @@ async function keepingProblem(
     const step = stepAt(plan, index);
     const keepsTrying = mayPass(error) && step.state === 'opening';
     const problem = `${explainFailure(error)}${keepsTrying ? ' Thaw keeps trying.' : ''}`;
-    const stepBack = {
-      steps: plan.steps.with(index, { ...step, state: 'waiting' }),
-      followAt: plan.status === 'open' ? plan.followAt : null,
-    };
+    const stepBack = { steps: transition(plan, { type: 'not-opened', index }).steps };
     await updatePlan(runtime.db, plan, { problem, ...(keepsTrying ? {} : stepBack) });
     throw new Problem(mayPass(error) ? 'unavailable' : 'conflict', problem, { cause: error });
   }

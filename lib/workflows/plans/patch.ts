@@ -1,8 +1,7 @@
 import { formatPatch, parsePatch, type StructuredPatchHunk } from 'diff';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { MASK } from '#lib/base/redact/credentials.ts';
-import { stepAt } from './publish.ts';
-import type { LoadedPlan } from './types.ts';
+import { type LoadedPlan, stepAt } from './types.ts';
 
 /** A step's diffs, each under the repository that it is for. */
 export function patchOf(plan: LoadedPlan, index: number): string {

@@ -1,10 +1,8 @@
-import { mayPass } from '#lib/base/errors/problem.ts';
-import { explainFailure } from '#lib/base/log/log.ts';
 import { THAW } from '#lib/store/audit/act.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { type Draft, draftStep, statusOf } from './draft.ts';
-import { advance, updatePlan, withPlan } from './store.ts';
-import { diffOf, isByHand, type LoadedPlan, type Step } from './types.ts';
+import { type Draft, draftStep, statusOf, whyItEnds } from './draft.ts';
+import { advance } from './store.ts';
+import { diffOf, isByHand, type LoadedPlan } from './types.ts';
 
 const VERDICTS = {
   proven: 'The plan is proven against the cluster.',
@@ -12,42 +10,29 @@ const VERDICTS = {
   refuted: 'The plan is refuted, and will not open.',
 };
 
-export function provePlan(runtime: Runtime, id: string): Promise<void> {
-  return withPlan(runtime, id, async (plan) => {
-    if (plan.status !== 'proving') return;
-    try {
-      await storeDraft(runtime, plan, await draftStep(runtime, plan, 0));
-    } catch (error) {
-      if (!mayPass(error)) {
-        await refute(runtime, plan, explainFailure(error));
-        return;
-      }
-      // An outage is no verdict: the plan stays as it is, and the queue tries again.
-      await updatePlan(runtime.db, plan, { problem: `${explainFailure(error)} Thaw keeps trying.` });
-      throw error;
-    }
+export async function provePlan(runtime: Runtime, plan: LoadedPlan): Promise<LoadedPlan> {
+  const draft = await draftStep(runtime, plan, 0).catch(whyItEnds);
+  if (typeof draft !== 'string') return storeDraft(runtime, plan, draft);
+  return advance(runtime, THAW, plan, {
+    event: { type: 'drafted', verdict: 'refuted' },
+    data: { problem: draft },
+    deeds: [{ action: 'plan.refuted', text: `${VERDICTS.refuted} ${draft}` }],
   });
 }
 
 export function storeDraft(runtime: Runtime, plan: LoadedPlan, { steps, risk }: Draft): Promise<LoadedPlan> {
-  const status = statusOf(steps);
-  const isText = (step: Step): boolean => status === 'unproven' && isByHand(step);
+  const verdict = statusOf(steps);
+  const isText = verdict === 'unproven' && steps.some(isByHand);
   const details = { risk, diff: steps.map(diffOf).join(''), proof: steps[0]?.proof };
   return advance(runtime, THAW, plan, {
-    data: { status, steps, risk, followAt: null },
+    event: { type: 'drafted', verdict },
+    data: { steps, risk },
     deeds: [
       {
-        action: `plan.${status}`,
-        text: steps.some(isText) ? 'The plan is text to apply by hand.' : VERDICTS[status],
+        action: `plan.${verdict}`,
+        text: isText ? 'The plan is text to apply by hand.' : VERDICTS[verdict],
         details,
       },
     ],
-  });
-}
-
-export function refute(runtime: Runtime, plan: LoadedPlan, reason: string): Promise<LoadedPlan> {
-  return advance(runtime, THAW, plan, {
-    data: { status: 'refuted', problem: reason, followAt: null },
-    deeds: [{ action: 'plan.refuted', text: `${VERDICTS.refuted} ${reason}` }],
   });
 }

@@ -1,6 +1,6 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type Proposal, publishPullRequest } from '#lib/clients/forges/publish.ts';
-import type { Project, PullRequest } from '#lib/clients/forges/types.ts';
+import type { Project, PullRequestDetail } from '#lib/clients/forges/types.ts';
 import type { RepositoryEdit } from '#lib/source/edit/types.ts';
 import { act, type Actor, THAW } from '#lib/store/audit/act.ts';
 import { summaryOf } from '#lib/store/incidents/summary.ts';
@@ -8,13 +8,15 @@ import { moveIncident } from '#lib/workflows/incidents/lifecycle.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { pullRequestBody } from './body.ts';
 import type { Draft } from './draft.ts';
+import { transition } from './machine.ts';
 import { refuseSecondFix } from './siblings.ts';
 import { advance, updatePlan } from './store.ts';
-import { diffOf, type LoadedPlan, type Step, type StepTarget } from './types.ts';
+import { diffOf, type LoadedPlan, type Step, stepAt, type StepTarget } from './types.ts';
 
 /** One branch a step, which makes opening it twice open one pull request. */
-export function branchOf({ id, remedy }: LoadedPlan, index: number): string {
-  return `thaw/${remedy}-${id.slice(0, 8)}-${index + 1}`;
+export function branchOf({ id, remedy, steps }: LoadedPlan, index: number): string {
+  const { reopened } = stepAt({ steps }, index);
+  return `thaw/${remedy}${reopened ? `-again-${reopened}` : ''}-${id.slice(0, 8)}-${index + 1}`;
 }
 
 export function projectOf({ forges }: Runtime, { repository }: Pick<StepTarget, 'repository'>): Project {
@@ -24,12 +26,6 @@ export function projectOf({ forges }: Runtime, { repository }: Pick<StepTarget, 
     'conflict',
     `No configured forge hosts ${repository}. Add it under \`forges\` in the settings, or download the plan as a patch.`,
   );
-}
-
-export function stepAt({ steps }: Pick<Draft, 'steps'>, index: number): Step {
-  const step = steps[index];
-  if (!step) throw new Problem('not-found', `The plan has no step ${index + 1}.`);
-  return step;
 }
 
 export function proposalFor(
@@ -55,7 +51,7 @@ export function proposalFor(
     files,
     title: step.spec.title,
     body: pullRequestBody(plan, step, index, runtime.environment.url),
-    commitMessage: `${step.spec.title}\n\n${summaryOf(plan.incident)}\n\n${step.spec.description}`,
+    commitMessage: `${step.spec.title}\n\n${summaryOf(plan.incident)}\n\n${step.description ?? step.spec.description}`,
     requestedBy: plan.openedBy?.name === THAW.name ? null : plan.openedBy,
   };
 }
@@ -68,8 +64,8 @@ export async function publishStep(
   index: number,
   draft: Draft,
 ): Promise<LoadedPlan> {
-  const step: Step = { ...stepAt(draft, index), state: 'opening' };
-  const data = { steps: draft.steps.with(index, step), risk: draft.risk, openedBy: plan.openedBy ?? actor };
+  const { steps } = transition({ status: plan.status, steps: draft.steps }, { type: 'opening', index });
+  const data = { steps, risk: draft.risk, openedBy: plan.openedBy ?? actor };
   const proposals = draft.edits.map((edit) => proposalFor(runtime, { ...plan, ...data }, index, edit));
   const opening = await act(runtime, actor, async (current) => {
     if (plan.steps[0]?.state === 'waiting') await refuseSecondFix(current, plan.incident);
@@ -87,15 +83,19 @@ export function recordPullRequests(
   actor: Actor,
   plan: LoadedPlan,
   index: number,
-  pulls: PullRequest[],
+  pulls: PullRequestDetail[],
   warnings: string[] = [],
 ): Promise<LoadedPlan> {
   const step = stepAt(plan, index);
   const targets = step.targets.map((target, at): StepTarget => {
     const pull = pulls[at];
-    return { ...target, pullRequest: pull ? { number: pull.number, url: pull.url, state: 'open' } : null };
+    return {
+      ...target,
+      pullRequest: pull ? { number: pull.number, url: pull.url, state: 'open' } : null,
+      head: pull?.head.commit,
+    };
   });
-  const opened: Step = { ...step, state: 'open', targets, notes: [...step.notes, ...warnings] };
+  const opened: Step = { ...step, targets, notes: [...step.notes, ...warnings] };
   const details = {
     remedy: plan.remedy,
     step: index + 1,
@@ -104,7 +104,8 @@ export function recordPullRequests(
     proof: step.proof.status,
   };
   return advance(runtime, actor, plan, {
-    data: { status: 'open', steps: plan.steps.with(index, opened), followAt: new Date() },
+    event: { type: 'opened', index },
+    data: { steps: plan.steps.with(index, opened) },
     deeds: pulls.map(({ number, url }) => ({
       action: 'pull-request.opened',
       text: `Opened pull request ${number}: ${step.spec.title}.`,

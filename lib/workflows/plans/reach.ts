@@ -17,9 +17,10 @@ import { checkOtherOwner } from '#lib/workflows/proof/other-owner.ts';
 import { worstOf } from '#lib/workflows/proof/prove.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 
+export const NO_OTHER_HARMED = 'No other owner is harmed';
 const AT_ONCE = 8;
-/** Each costs a few renders, while a person waits. */
-const MOST_RENDERED = 100;
+/** Each costs two renders and two forecasts. */
+const MOST_RENDERED = 1000;
 
 interface Reach {
   /** One for each other owner that the edits reach, which its title names. */
@@ -163,5 +164,5 @@ function summed(checks: ProofCheck[], isTooMany: boolean): Reach {
   const detail = isTooMany
     ? `More than ${MOST_RENDERED} owners share what is edited, which is more than Thaw judges.`
     : details[outcome];
-  return { checks, verdict: [{ title: 'No other owner is harmed', outcome, detail }] };
+  return { checks, verdict: [{ title: NO_OTHER_HARMED, outcome, detail }] };
 }

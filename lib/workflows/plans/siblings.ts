@@ -9,6 +9,9 @@ import type { LoadedPlan } from './types.ts';
 
 /** Other clusters sync in their own time. */
 const PATIENCE_MS = 30 * 60_000;
+const UNDER_WAY: Prisma.PlanWhereInput = {
+  OR: [{ status: 'open' }, { steps: { path: ['0', 'state'], equals: 'opening' } }],
+};
 const WAITING: IncidentStatus[] = ['open', 'acknowledged'];
 
 /** The pull request that a plan's followers wait for: its latest that fixes. */
@@ -27,7 +30,7 @@ export async function planThatFixes(db: Transaction, incident: OwnedIncident): P
   const plans = await db.plan.findMany({
     where: {
       incident: siblings,
-      OR: [{ followAt: { not: null } }, { followers: { some: { id: incident.id } } }],
+      OR: [UNDER_WAY, { followers: { some: { id: incident.id } } }],
     },
     orderBy: { createdAt: 'asc' },
     include: { incident: { include: { owner: true } } },
@@ -64,7 +67,7 @@ export async function alignFollowers(current: Act, plan: LoadedPlan): Promise<vo
   const siblings = status === 'fixing' && (await siblingsOf(db, plan.incidentId));
   if (!siblings) return;
   const waiting = await db.incident.findMany({
-    where: { ...siblings, status: { in: WAITING }, plans: { none: { followAt: { not: null } } } },
+    where: { ...siblings, status: { in: WAITING }, plans: { none: UNDER_WAY } },
     include: { owner: true },
   });
   const joining = waiting.filter((sibling) => alsoFixes(plan, sibling));

@@ -4,8 +4,9 @@ import type { Deed } from '#lib/store/audit/deed.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import type { Prisma } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { isArmed, type PlanEvent, transition } from './machine.ts';
 import { alignFollowers } from './siblings.ts';
-import type { LoadedPlan } from './types.ts';
+import type { LoadedPlan, Step } from './types.ts';
 
 const WITH_INCIDENT = { incident: { include: { owner: true } } } as const;
 
@@ -34,27 +35,36 @@ export function updatePlan(
 }
 
 export interface Progress {
-  data: Prisma.PlanUpdateInput;
+  event?: PlanEvent;
+  /** `steps` is what the event applies to. */
+  data?: Omit<Prisma.PlanUpdateInput, 'steps'> & { steps?: Step[] };
   deeds: Pick<Deed, 'action' | 'text' | 'url' | 'details'>[];
   /** What else must commit with it. */
   also?: (act: Act) => Promise<void>;
 }
 
-/** Moves a plan on and audits that, in one act. */
+/** Moves a plan on and audits that, in one act. The loop then takes its next turn at once. */
 export function advance(
   runtime: Runtime,
   actor: Actor,
   plan: LoadedPlan,
-  progress: Progress,
+  { event, data, deeds, also }: Progress,
 ): Promise<LoadedPlan> {
+  const given = { status: plan.status, steps: data?.steps ?? plan.steps };
+  const life = event ? transition(given, event) : given;
   return act(runtime, actor, async (current) => {
-    for (const deed of progress.deeds) current.record({ ...deed, incident: plan.incident, planId: plan.id });
-    await progress.also?.(current);
+    for (const deed of deeds) current.record({ ...deed, incident: plan.incident, planId: plan.id });
+    await also?.(current);
     const moved = await updatePlan(current.db, plan, {
-      problem: null,
+      // An abandoned plan goes on saying why.
+      problem: life.status === 'abandoned' ? undefined : null,
       waitingFor: [],
       progressedAt: current.now,
-      ...progress.data,
+      followAt: current.now,
+      ...data,
+      ...(event && { status: life.status }),
+      steps: life.steps,
+      armed: isArmed(life),
     });
     await alignFollowers(current, moved);
     return moved;

@@ -1,3 +1,5 @@
+import { Problem } from '#lib/base/errors/problem.ts';
+import type { ObjectRef } from '#lib/base/kube/object.ts';
 import type { PullRequest } from '#lib/clients/forges/types.ts';
 import type { Risk as RemedyRisk } from '#lib/forecast/risk.ts';
 import type { ForecastEntry } from '#lib/forecast/types.ts';
@@ -6,6 +8,7 @@ import type { Answers as GivenAnswers, Proof } from '#lib/remedies/types.ts';
 import type { Actor as Person } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
+import type { StepLife } from './machine.ts';
 
 /** A step's edits to one repository. */
 export interface StepTarget {
@@ -16,13 +19,15 @@ export interface StepTarget {
   files: string[];
   diff: string;
   pullRequest: PullRequest | null;
+  /** The branch's commit that was last judged, and a digest of the status that the forge took for it. */
+  head?: string;
+  posted?: string | undefined;
 }
 
-export interface Step {
+export interface Step extends StepLife {
   /** The first step's `changes` are not stored: they can hold live values, and are worked out again. */
   spec: StepSpec;
-  /** `opening` is stored before the forge is asked, so that a crash in between is picked up again. */
-  state: 'waiting' | 'opening' | 'open' | 'merged' | 'done' | 'closed';
+
   targets: StepTarget[];
   proof: Proof;
   /** Empty for a step that release 0.1 drafted, until it is proven again. */
@@ -38,8 +43,13 @@ export interface Step {
   editsOwner: boolean;
   /** The sync that had failed when this step was opened. */
   attemptBefore: string | null;
-  /** Set once its verification has been reported as failed. */
-  hasFailed?: boolean;
+  /** In place of its spec's, for a clean-up, whose words depend on how the fix went. */
+  description?: string | undefined;
+  inputs?: Inputs | undefined;
+  /** Since when its base has had its change, while the forge still calls it open. */
+  landingSince?: string;
+  /** How often its pull request was closed, and another opened. */
+  reopened?: number | undefined;
 }
 
 declare global {
@@ -71,7 +81,11 @@ export function isByHand({ manualPatch, targets }: Step): boolean {
 
 export function needsAcknowledgement(plan: Plan): boolean {
   const step = currentStep(plan)?.step;
-  const isReady = step?.state === 'waiting' && step.proof.status === 'unproven' && !isByHand(step);
+  const isReady =
+    step?.state === 'waiting' &&
+    step.spec.purpose === 'fix' &&
+    step.proof.status === 'unproven' &&
+    !isByHand(step);
   return isReady && (plan.status === 'unproven' || plan.status === 'open');
 }
 
@@ -80,4 +94,26 @@ export function storedPullRequest(pull: PullRequest): PullRequest {
   const { number, url } = pull;
   if (pull.state !== 'merged') return { number, url, state: pull.state };
   return { number, url, state: 'merged', landedCommit: pull.landedCommit, mergedBy: pull.mergedBy };
+}
+
+/** What a proof rested on. */
+export interface Inputs {
+  at: string;
+  /** Of the owner's definition and the tips of its repositories. */
+  source: string;
+  live: { object: ObjectRef; version: string }[];
+}
+
+export function stepAt({ steps }: Pick<Plan, 'steps'>, index: number): Step {
+  const step = steps[index];
+  if (!step) throw new Problem('not-found', `The plan has no step ${index + 1}.`);
+  return step;
+}
+
+/** The failed checks of a proof, as sentences. */
+export function faultsIn({ checks }: Proof): string {
+  return checks
+    .filter(({ outcome }) => outcome === 'failed')
+    .map(({ detail }) => detail)
+    .join(' ');
 }

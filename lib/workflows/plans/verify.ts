@@ -1,17 +1,19 @@
+import pluralize from 'pluralize';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
-import { describeRef } from '#lib/base/kube/object.ts';
 import { redactText } from '#lib/base/redact/text.ts';
-import type { ObservedOwner } from '#lib/owners/types.ts';
-import { type Act, THAW } from '#lib/store/audit/act.ts';
+import { act, THAW } from '#lib/store/audit/act.ts';
+import { Prisma } from '#lib/store/db/generated/client.ts';
+import { mayBeSameObject, UNRESOLVED } from '#lib/store/incidents/rows.ts';
+import { givesUp } from '#lib/workflows/incidents/evidence.ts';
 import { moveIncident, resolveIncident } from '#lib/workflows/incidents/lifecycle.ts';
-import { unmetGates } from '#lib/workflows/proof/gates.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { abandon } from './abandon.ts';
+import { giveUp, releaseIncident } from './abandon.ts';
 import { carried } from './carrier.ts';
-import { undelivered } from './delivery.ts';
-import { stepAt } from './publish.ts';
+import { standingOf } from './evidence.ts';
+import { transition } from './machine.ts';
+import { deleteMergedBranches } from './merges.ts';
 import { advance, updatePlan } from './store.ts';
-import type { LoadedPlan, Step } from './types.ts';
+import { type LoadedPlan, type Step, stepAt } from './types.ts';
 
 /** A roll-out or a load balancer takes minutes. Past this, someone should look. */
 const PATIENCE_MS = 30 * 60_000;
@@ -19,35 +21,64 @@ const PATIENCE_MS = 30 * 60_000;
 /** Checks a merged step against the cluster, and either finishes it or says what is missing. */
 export async function verifyStep(runtime: Runtime, plan: LoadedPlan, index: number): Promise<LoadedPlan> {
   const step = stepAt(plan, index);
+  const isFix = step.spec.purpose === 'fix';
   const owner = await runtime.findOwner(plan.incident.owner);
-  if (!owner) return abandon(runtime, THAW, plan, `The ${plan.incident.owner.kind} was deleted.`);
-  const { state, heldBack } = owner.observation;
+  if (!owner && !isFix) return finishStep(runtime, plan, index, 'Git no longer has it.');
+  if (!owner) return giveUp(runtime, THAW, plan, `The ${plan.incident.owner.kind} was deleted.`);
   const carrier = await carried(runtime, plan, step);
-  if (carrier.type === 'closed') return abandon(runtime, THAW, plan, carrier.why);
+  if (carrier.type === 'closed')
+    return isFix ? giveUp(runtime, THAW, plan, carrier.why) : finishStep(runtime, plan, index, carrier.why);
   if (carrier.type !== 'landed') {
     // A review may take days, and must not use up the patience that the cluster is given.
     const progressedAt = new Date(Math.max(plan.progressedAt.getTime(), Date.now() - PATIENCE_MS / 3));
     return updatePlan(runtime.db, plan, { waitingFor: [carrier.why], problem: null, progressedAt });
   }
-  const notDelivered = await undelivered(runtime, owner, carrier.step);
-  const missing = notDelivered.length > 0 ? notDelivered : await unmet(owner, step);
-  if (missing.length === 0) return finishStep(runtime, plan, index, 'The cluster shows it done.');
 
+  const isLeftOver =
+    !isFix && plan.steps.some(({ spec, state }) => spec.purpose === 'fix' && state !== 'done');
+  const { isDelivered, notApplied, notReady, isMoot } = await standingOf(runtime, owner, carrier.step, {
+    isLeftOver,
+  });
+  if (isMoot && isFix)
+    return giveUp(
+      runtime,
+      THAW,
+      plan,
+      'Git no longer asks for the change, so the merged step has nothing to do.',
+    );
+  const isLastFix = isFix && plan.steps[index + 1]?.spec.purpose !== 'fix';
+  if (isLastFix && notApplied.length === 0) await resolveDelivered(runtime, plan, step);
+  const isOverdue = Date.now() - plan.progressedAt.getTime() > PATIENCE_MS;
+  const followers = isLastFix && plan.armed && !isOverdue ? await awaitedFollowers(runtime, plan) : [];
+  const missing = notApplied.length > 0 ? notApplied : [...notReady, ...followers];
+  if (missing.length === 0)
+    return finishStep(
+      runtime,
+      plan,
+      index,
+      isLeftOver ? 'Git no longer has it.' : 'The cluster shows it done.',
+    );
+
+  const { state, heldBack } = owner.observation;
   const waitingFor = [...missing, ...(heldBack ? [heldBack] : [])].map(redactText);
   const stillFails =
-    notDelivered.length === 0 &&
+    isDelivered &&
+    notApplied.length > 0 &&
     step.spec.waitsFor !== 'gates' &&
     state.type === 'failing' &&
     state.attempt !== step.attemptBefore;
-  const isOverdue = Date.now() - plan.progressedAt.getTime() > PATIENCE_MS;
-  if (step.hasFailed || !(stillFails || isOverdue)) {
-    return updatePlan(runtime.db, plan, { waitingFor, problem: step.hasFailed ? undefined : null });
+  if (step.hasFailed || isLeftOver || !(stillFails || isOverdue)) {
+    return updatePlan(runtime.db, plan, {
+      waitingFor,
+      problem: step.hasFailed || isLeftOver ? undefined : null,
+    });
   }
   const problem = stillFails
     ? `Step ${index + 1} is merged, but the sync still fails. See the owner's incidents.`
     : `Step ${index + 1} is merged, but the cluster does not show it done. ${waitingFor.join(' ')}`;
   return advance(runtime, THAW, plan, {
-    data: { problem, waitingFor, steps: plan.steps.with(index, { ...step, hasFailed: true }) },
+    event: { type: 'failed', index },
+    data: { problem, waitingFor },
     deeds: [{ action: 'plan.verification-failed', text: problem }],
     also: async (act) => {
       if (plan.incident.status === 'verifying') await moveIncident(act, plan.incidentId, 'open');
@@ -55,54 +86,73 @@ export async function verifyStep(runtime: Runtime, plan: LoadedPlan, index: numb
   });
 }
 
-async function unmet(owner: ObservedOwner, { spec }: Step): Promise<string[]> {
-  const { state, healthy } = owner.observation;
-  const waitsFor = spec.waitsFor ?? 'health';
-  return [
-    ...(waitsFor !== 'gates' && state.type !== 'in-sync'
-      ? [`${describeRef(owner.id)} is not in sync yet.`]
-      : []),
-    ...(waitsFor === 'health' && healthy === false ? [`${describeRef(owner.id)} is not healthy yet.`] : []),
-    ...(await unmetGates(owner, spec.gates)),
-  ];
+/** A shared flag must stay until every owner that shares it has synced. */
+async function awaitedFollowers({ db }: Runtime, { id, incident }: LoadedPlan): Promise<string[]> {
+  const count = await db.incident.count({
+    where: { followedPlanId: id, status: { in: UNRESOLVED }, ownerId: { not: incident.ownerId } },
+  });
+  return count > 0
+    ? [`${pluralize('other owner', count, true)} that the edit fixes too must still sync it.`]
+    : [];
 }
 
-export function finishStep(
+export async function finishStep(
   runtime: Runtime,
   plan: LoadedPlan,
   index: number,
   evidence: string,
 ): Promise<LoadedPlan> {
-  const step = stepAt(plan, index);
-  const steps = plan.steps.with(index, { ...step, state: 'done' });
-  const isLast = index === steps.length - 1;
-  const isFixed = step.spec.purpose === 'fix' && steps[index + 1]?.spec.purpose !== 'fix';
+  await deleteMergedBranches(runtime, plan, index);
+  const event = { type: 'verified', index } as const;
+  const { status } = transition(plan, event);
+  const isFutile = status === 'abandoned' && plan.status === 'open';
+  const futile = 'The fix did not take effect, and what it put into Git has been removed. Make a new plan.';
   return advance(runtime, THAW, plan, {
-    data: isLast ? { steps, status: 'done', followAt: null } : { steps },
+    event,
+    data: { steps: plan.steps, ...(isFutile && { problem: futile }) },
     deeds: [
-      { action: 'plan.step-verified', text: `Verified step ${index + 1}, ${step.spec.title}. ${evidence}` },
-      ...(isLast ? [{ action: 'plan.done', text: 'The plan is done.' }] : []),
+      {
+        action: 'plan.step-verified',
+        text: `Verified step ${index + 1}, ${stepAt(plan, index).spec.title}. ${evidence}`,
+      },
+      ...(status === 'done' ? [{ action: 'plan.done', text: 'The plan is done.' }] : []),
+      ...(isFutile ? [{ action: 'plan.abandoned', text: futile }] : []),
     ],
     also: async (act) => {
-      if (!isFixed) return;
-      if (plan.incident.wanted) await resolveIncident(act, plan.incident, 'the cluster shows the change.');
-      await resolveIgnored(act, plan, step);
-      // Where other objects keep the owner out of sync, only the live object can resolve the incident.
-      act.queue('diagnose-owner', plan.incident.ownerId);
+      if (isFutile) await releaseIncident(act, plan);
     },
   });
 }
 
-/** An ignored object never gets the desired values, so the rule's arrival is all the evidence there will be. */
-async function resolveIgnored(
-  act: Act,
-  { incident: { ownerId } }: LoadedPlan,
+/** The cluster has what the plan's last fix was to deliver, which is the evidence for each object that it covers. */
+export async function resolveDelivered(
+  runtime: Runtime,
+  { incident }: LoadedPlan,
   { spec }: Step,
 ): Promise<void> {
-  const objects = spec.passages.filter(({ how }) => how === 'ignored').map(({ object }) => object);
-  if (objects.length === 0) return;
-  const where = { ownerId, cause: IMMUTABLE_FIELD, OR: objects };
-  for (const incident of await act.db.incident.findMany({ where, include: { owner: true } })) {
-    await resolveIncident(act, incident, `the ${incident.owner.kind} now ignores the fields.`);
-  }
+  const covered = spec.passages.map(({ object }) => ({
+    ...object,
+    cause: IMMUTABLE_FIELD,
+    wanted: { equals: Prisma.DbNull },
+  }));
+  const where = {
+    ownerId: incident.ownerId,
+    cluster: incident.cluster,
+    status: { in: UNRESOLVED },
+    OR: [{ id: incident.id }, ...covered],
+  };
+  if ((await runtime.db.incident.count({ where })) === 0) return;
+  await act(runtime, THAW, async (current) => {
+    for (const one of await current.db.incident.findMany({ where, include: { owner: true } })) {
+      const how = spec.passages.find(({ object }) => mayBeSameObject(object, one))?.how;
+      const evidence =
+        how === 'ignored'
+          ? `the change was given up on purpose, and the ${one.owner.kind} now leaves the fields as the cluster has them.`
+          : givesUp(spec)
+            ? 'the change was given up on purpose, and Git has the live values again.'
+            : 'the cluster shows the change.';
+      await resolveIncident(current, one, evidence);
+    }
+    current.queue('diagnose-owner', incident.ownerId);
+  });
 }

@@ -11,6 +11,9 @@ import { checkForecast, checkPassages } from './forecast.ts';
 import { checkSideEffects } from './side-effects.ts';
 
 const RENDERS = 'The edited source renders';
+const EDITS = 'The edit can be made in Git';
+/** The checks by which a step fails before it has a diff. */
+export const NOT_MADE = [RENDERS, EDITS];
 const STATUSES = { failed: 'refuted', unknown: 'unproven', passed: 'proven' } as const;
 
 export interface Proven {
@@ -30,7 +33,7 @@ export async function proveStep(context: Context, step: StepSpec, options: Trial
     trial = await tryStep(context, step, options);
   } catch (error) {
     if (mayPass(error)) throw error;
-    const title = error instanceof Impossible ? 'The edit can be made in Git' : RENDERS;
+    const title = error instanceof Impossible ? EDITS : RENDERS;
     const manualPatch = error instanceof Impossible && error.patch ? redactText(error.patch) : null;
     return {
       proof: proofOf([{ title, outcome: 'failed', detail: messageOf(error) }]),

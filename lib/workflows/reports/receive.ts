@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { withoutCredentials } from '#lib/base/redact/text.ts';
 import { isCommitHash } from '#lib/clients/git/cache.ts';
@@ -41,6 +42,8 @@ export async function receiveReport(
   const ownerId = ownerKey(id);
   return runtime.exclusively(`report ${ownerId}`, async () => {
     const earlier = (await db.pipeline.findUnique({ where: { id: ownerId } }))?.definition;
+    if (outcome === 'success' && (await isOfAnotherPlace(runtime, ownerId, source, earlier)))
+      return { outcome, incidents: [] };
     // A plan's later steps need what the failure told, and a success often names no more than the pipeline.
     const kept = outcome === 'success' ? earlier : undefined;
     const { appliedWith, kappAppId, refused } = kept?.status ?? reading;
@@ -118,4 +121,28 @@ function specOf({
     release: release || null,
     values: (values ?? []).map((file) => repositoryPath(file)),
   };
+}
+
+/** Runs for staging and production often share a name. A success is evidence only for the place where the failure was. */
+async function isOfAnotherPlace(
+  { db, clusters }: Runtime,
+  ownerId: string,
+  source: ReportSource,
+  earlier: Definition | undefined,
+): Promise<boolean> {
+  if (earlier?.status.outcome !== 'failure') return false;
+  const failures = await db.incident.findMany({
+    where: { ownerId, status: { in: UNRESOLVED } },
+    select: { namespace: true },
+  });
+  const namespaces = [earlier.spec.namespace, ...failures.map(({ namespace }) => namespace)].filter(Boolean);
+  const now = specOf(source);
+  const differs = (key: 'path' | 'release' | 'values'): boolean =>
+    Boolean(now[key]?.length && earlier.spec[key]?.length) && !isDeepStrictEqual(now[key], earlier.spec[key]);
+  return (
+    failures.length > 0 &&
+    ((!source.cluster && clusters.all.length > 1) ||
+      (Boolean(source.namespace) && namespaces.length > 0 && !namespaces.includes(source.namespace ?? '')) ||
+      (['path', 'release', 'values'] as const).some(differs))
+  );
 }

@@ -1,12 +1,12 @@
-import { mayPass } from '#lib/base/errors/problem.ts';
+import { mayPass, Problem } from '#lib/base/errors/problem.ts';
 import type { Risk } from '#lib/forecast/risk.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import type { Plan } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { offersOf } from '#lib/workflows/incidents/offers.ts';
 import { createPlan } from '#lib/workflows/plans/create.ts';
+import { followPlan } from '#lib/workflows/plans/follow.ts';
 import { openPlan } from '#lib/workflows/plans/open.ts';
-import { provePlan } from '#lib/workflows/plans/prove.ts';
 import { alignFollowers, planThatFixes, siblingsOf } from '#lib/workflows/plans/siblings.ts';
 import { loadPlan } from '#lib/workflows/plans/store.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
@@ -40,8 +40,9 @@ async function openByRule(runtime: Runtime, incident: OwnedIncident): Promise<vo
 
   const { id } =
     plans[0] ?? (await createPlan(runtime, THAW, incident.id, { remedy: offer.id, answers: {} }));
-  await provePlan(runtime, id);
+  await followPlan(runtime, id);
   const { status, risk } = await loadPlan(db, id);
+  if (status === 'proving') throw new Problem('unavailable', 'The plan could not be proven yet.');
   if (status === 'proven' && isRiskFree(risk)) await openPlan(runtime, THAW, id, false);
 }
 

@@ -1,15 +1,16 @@
 import { hash } from 'node:crypto';
 import { Problem } from '#lib/base/errors/problem.ts';
-import type { KubeObject, ObjectType } from '#lib/base/kube/object.ts';
+import { type KubeObject, type ObjectRef, type ObjectType, refOf } from '#lib/base/kube/object.ts';
 import { explainFailure, log } from '#lib/base/log/log.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { destinationOf, observeFully } from '#lib/owners/find.ts';
 import { ownerIdOf, ownerKey } from '#lib/owners/id.ts';
 import { OWNER_TOOLS } from '#lib/owners/registry.ts';
 import type { OwnerTool } from '#lib/owners/types.ts';
+import { UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import { type ConnectionReport, reportConnection } from '#lib/workflows/connections/report.ts';
 import { watchConnectionId } from '#lib/workflows/connections/stale.ts';
-import { ingest, retireOwners } from '#lib/workflows/incidents/ingest.ts';
+import { ingest, markUnwatched, retireOwners } from '#lib/workflows/incidents/ingest.ts';
 import type { Sighting } from '#lib/workflows/incidents/owner-rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { cachedReader } from './cached-reader.ts';
@@ -43,7 +44,7 @@ export async function watchCluster(
         cluster,
         watch.type,
         { namespace: watch.namespace, ...runtime.settings.watch },
-        ownerFollower(runtime, watch),
+        ownerFollower(runtime, watch, signal),
         signal,
       ),
     ),
@@ -54,12 +55,14 @@ function watchId({ cluster, type, namespace }: Watch): string {
   return watchConnectionId(cluster.name, type.kind, namespace);
 }
 
-function ownerFollower(runtime: Runtime, watch: Watch): Follower {
+function ownerFollower(runtime: Runtime, watch: Watch, signal: AbortSignal): Follower {
   const { cluster, tool, type, namespace } = watch;
   // A digest is all that is kept of an owner: enough to pass over a change that does not matter.
   const digests = new Map<string, string>();
 
   const read = cachedReader(cluster);
+  const alarms = new Map<string, NodeJS.Timeout>();
+  const isGateway = runtime.gateways.some(({ home }) => home === cluster);
 
   async function see(objects: KubeObject[]): Promise<void> {
     const sightings: Sighting[] = [];
@@ -71,6 +74,7 @@ function ownerFollower(runtime: Runtime, watch: Watch): Follower {
       const digest = hash('sha1', JSON.stringify([object.metadata.uid, observation]), 'base64');
       if (digests.get(key) === digest) continue;
       digests.set(key, digest);
+      setAlarm(key, refOf(object), observation.hangsAt);
       if (named.has(key)) {
         await ingest(runtime, sightings.splice(0));
         named.clear();
@@ -86,6 +90,39 @@ function ownerFollower(runtime: Runtime, watch: Watch): Follower {
       });
     }
     await ingest(runtime, sightings);
+  }
+
+  /** A sync that hangs changes nothing in its owner's status, so no event tells of it. */
+  function setAlarm(key: string, ref: ObjectRef, at: string | undefined): void {
+    clearTimeout(alarms.get(key));
+    alarms.delete(key);
+    if (!at) return;
+    const lookAgain = async (): Promise<void> => {
+      const object = !signal.aborted && digests.has(key) && (await cluster.get(ref));
+      if (object) await see([object]);
+    };
+    const ring = (): void =>
+      void lookAgain().catch((error: unknown) =>
+        log.warn({ error }, 'Could not look at a sync that may hang'),
+      );
+    alarms.set(key, setTimeout(ring, Date.parse(at) - Date.now() + 1000).unref());
+  }
+
+  /** A watch by label loses sight of an owner whose label is removed, and a tool's API of one that its token may no longer read. */
+  async function lose(keys: string[], isReported: boolean): Promise<void> {
+    const mayExist = isGateway ? !isReported : runtime.settings.watch.labelSelector !== undefined;
+    const where = { id: { in: keys }, incidents: { some: { status: { in: UNRESOLVED } } } };
+    const failing = mayExist && keys.length > 0 ? await runtime.db.owner.findMany({ where }) : [];
+    const unseen: string[] = [];
+    for (const { id, namespace: own, name, uid } of failing) {
+      const found = isGateway || (await cluster.get({ ...type, namespace: own, name }));
+      if (found === true || (found && found.metadata.uid === uid)) unseen.push(id);
+    }
+    await markUnwatched(runtime, unseen);
+    await retireOwners(
+      runtime,
+      keys.filter((key) => !unseen.includes(key)),
+    );
   }
 
   function report(outcome: Pick<ConnectionReport, 'state' | 'detail'>): Promise<void> {
@@ -111,13 +148,13 @@ function ownerFollower(runtime: Runtime, watch: Watch): Follower {
       digests.clear();
       for await (const objects of withPrecedence(pages)) await see(objects);
       const gone = (await storedOwners()).map(({ id }) => id).filter((id) => !digests.has(id));
-      await retireOwners(runtime, gone);
+      await lose(gone, false);
     },
     changed: see,
     async deleted(object) {
       const key = ownerKey(ownerIdOf(tool, cluster.name, object));
       digests.delete(key);
-      await retireOwners(runtime, [key]);
+      await lose([key], true);
     },
     connected: () => report({ state: 'ok', detail: 'Watching.' }),
     async failed(error) {

@@ -3,6 +3,7 @@ import { summaryOf } from '#lib/store/incidents/summary.ts';
 import { placeOfIncident, teamsOf } from '#lib/store/scope/scope.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 import { staleness } from '#lib/workflows/connections/stale.ts';
+import { isElsewhere } from '#lib/workflows/incidents/evidence.ts';
 import type { TracedField } from '#lib/workflows/incidents/types.ts';
 import { sharedPullRequest } from '#lib/workflows/plans/siblings.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
@@ -48,7 +49,9 @@ export async function incidentPresenter(
       fields: incident.fields.map((field) => presentField(runtime, field)),
       diagnosis: { state, basis, notes, at },
       revisions,
-      stale: isUnresolved(incident) && isStale(owner),
+      stale:
+        isUnresolved(incident) &&
+        (isStale(owner) || owner.unwatched || isElsewhere(incident, runtime.clusters)),
       teams: teamsOf(settings, placeOfIncident(incident)).filter((team) => reader.teams.includes(team)),
       assignee: incident.assignee,
       snoozedUntil: (isUnresolved(incident) && incident.snoozedUntil?.toISOString()) || null,

@@ -21,6 +21,7 @@ export async function presentPlan(db: Database, principal: Principal, plan: Plan
     status,
     risk,
     problem,
+    armed: plan.armed,
     needsAcknowledgement: needsAcknowledgement(plan),
     waitingFor,
     createdBy,
@@ -48,7 +49,8 @@ async function seenOwners(
 function presentStep(step: Step, isSeen: (line: string) => boolean): PlanBody['steps'][number] {
   const { state, proof, notes, manualPatch, reachChecks = [] } = step;
   const alsoReaches = step.alsoReaches.filter(isSeen);
-  const { title, purpose, description, undo } = step.spec;
+  const { title, purpose, undo } = step.spec;
+  const description = step.description ?? step.spec.description;
   const pullRequests = step.targets.flatMap(({ repository, pullRequest: pull }) =>
     pull ? [{ number: pull.number, url: pull.url, state: pull.state, repository }] : [],
   );

@@ -4,13 +4,45 @@ import { abandonPlan } from '#lib/workflows/plans/abandon.ts';
 import { createPlan } from '#lib/workflows/plans/create.ts';
 import { openPlan } from '#lib/workflows/plans/open.ts';
 import { patchOf } from '#lib/workflows/plans/patch.ts';
-import { sliceOf } from '../paging.ts';
+import { ageCursorSchema, pageOf, readCursor, sliceOf } from '../paging.ts';
 import { presentPlan } from '../present/plan.ts';
 import { type Route, route } from '../route.ts';
 import { listSchema, pageQuerySchema } from '../schemas/list.ts';
 import { createdPlanSchema, newPlanSchema, openPlanSchema, planSchema } from '../schemas/plan.ts';
 
 export const planRoutes: Route[] = [
+  route(
+    {
+      method: 'get',
+      path: '/plans',
+      summary: 'List plans, newest first',
+      role: 'viewer',
+      query: pageQuerySchema.extend({
+        armed: z.stringbool().optional().describe('Only those with, or without, a hook or flag in Git'),
+      }),
+      response: listSchema(planSchema),
+    },
+    async ({ db, principal, query: { armed, limit, cursor } }) => {
+      const after = readCursor(ageCursorSchema, cursor);
+      const older = after && {
+        OR: [{ createdAt: { lt: after[0] } }, { createdAt: after[0], id: { lt: after[1] } }],
+      };
+      const [rows, total] = await Promise.all([
+        db.plan.findMany({
+          where: { armed, ...older },
+          orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+          take: limit + 1,
+        }),
+        db.plan.count({ where: { armed } }),
+      ]);
+      const page = pageOf(
+        { rows, total, limit },
+        (row) => [row.createdAt, row.id],
+        (row) => presentPlan(db, principal, row),
+      );
+      return { ...page, items: await Promise.all(page.items) };
+    },
+  ),
   route(
     {
       method: 'get',

@@ -49,6 +49,9 @@ export const planSchema = z
     status: z.enum(['proving', 'proven', 'unproven', 'refuted', 'open', 'done', 'abandoned']),
     risk: riskSchema,
     problem: z.string().nullable().describe('Why the plan cannot go on by itself, and what to do'),
+    armed: z
+      .boolean()
+      .describe('A hook, a flag or a pin of the plan is in Git, until its clean-up is merged'),
     needsAcknowledgement: z
       .boolean()
       .describe('The next step is unproven, and opens only with `acknowledge`'),

@@ -18,8 +18,8 @@ export function Abandon({ plan }: { plan: PlanBody }): ReactNode {
         <AlertDialog.Content className="card fixed inset-x-4 top-1/4 z-20 mx-auto max-w-md space-y-3 p-5 shadow-xl">
           <AlertDialog.Title className="text-base font-semibold">Abandon this plan?</AlertDialog.Title>
           <AlertDialog.Description className="text-muted">
-            Thaw closes its open pull request and opens no more, not even a clean-up. What is already merged
-            stays.
+            Thaw closes the pull request of its fix. If a hook or flag is already merged, it still opens the
+            clean-up.
           </AlertDialog.Description>
           <Failure error={abandon.error} />
           <div className="flex justify-end gap-2 pt-2">

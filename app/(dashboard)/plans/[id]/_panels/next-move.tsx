@@ -40,9 +40,12 @@ function Standing({ plan }: { plan: PlanBody }): ReactNode {
       );
     case 'abandoned':
       return (
-        <Notice title="This plan was abandoned" action={chooseAgain}>
-          {plan.problem}
-        </Notice>
+        <>
+          <Notice title="This plan was abandoned" action={chooseAgain}>
+            {plan.problem}
+          </Notice>
+          {plan.armed && <UnderWay plan={plan} />}
+        </>
       );
     case 'done':
       return (
@@ -62,7 +65,7 @@ function Standing({ plan }: { plan: PlanBody }): ReactNode {
 }
 
 function UnderWay({ plan }: { plan: PlanBody }): ReactNode {
-  const step = currentStep(plan);
+  const step = plan.steps.find(({ state }) => state === 'open') ?? currentStep(plan);
   if (step?.state === 'open') {
     const links = step.pullRequests
       .filter(({ state }) => state === 'open')

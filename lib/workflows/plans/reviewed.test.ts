@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { riskOf } from '#lib/forecast/risk.ts';
-import { staysWithinReview } from './draft.ts';
+import { staysWithinReview } from './reviewed.ts';
 
 function draftOf({ names = ['web', 'api'], risk = { downtime: 'brief' }, later = 'proven' }, diff) {
   const passages = names.map((name) => ({ object: { group: '', kind: 'Service', namespace: 'shop', name } }));

@@ -1,0 +1,119 @@
+import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
+import { mayPass } from '#lib/base/errors/problem.ts';
+import { describeRef, findObject, type ObjectRef, sameRef } from '#lib/base/kube/object.ts';
+import { startsWith } from '#lib/base/kube/path.ts';
+import { judgeObject } from '#lib/forecast/read/judgements.ts';
+import { contentOf } from '#lib/forecast/simulate/apply.ts';
+import type { Gate } from '#lib/owners/step.ts';
+import type { ObservedOwner } from '#lib/owners/types.ts';
+import { differences } from '#lib/source/trace/leaves.ts';
+import type { Render } from '#lib/source/workspace/types.ts';
+import { unmetGates } from '#lib/workflows/proof/gates.ts';
+import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { undelivered } from './delivery.ts';
+import { lacksInGit } from './later-steps.ts';
+import type { Step } from './types.ts';
+
+/** Where a merged step stands. Each list has a sentence for each thing that is missing. */
+export interface Standing {
+  /** Whether the owner has seen the merge. */
+  isDelivered: boolean;
+  /** Until this is empty, the cluster does not have the change. */
+  notApplied: string[];
+  notReady: string[];
+  /** Set where Git has moved on, so that the step never will take effect. */
+  isMoot: boolean;
+}
+
+/** Judges a step by the objects that it touches, not by the rest of its owner. */
+export async function standingOf(
+  runtime: Runtime,
+  owner: ObservedOwner,
+  step: Step,
+  { isLeftOver }: { isLeftOver: boolean },
+): Promise<Standing> {
+  const { gates, passages, hook, waitsFor = 'health' } = step.spec;
+  const isInSync = owner.observation.state.type === 'in-sync';
+  const notDelivered = await undelivered(runtime, owner, step);
+  const isDelivered = notDelivered.length === 0;
+  const disowned = (hook?.tasks ?? [])
+    .filter(({ actions }) => actions.some(({ verb }) => verb === 'disown'))
+    .map(({ object }) => object);
+  // After a fix that did not work, the owner may not sync for a long time. Git is then all that a clean-up answers for.
+  if (isLeftOver && disowned.length === 0)
+    return { isDelivered, notApplied: [], notReady: [], isMoot: false };
+
+  const updated = passages.filter(({ how }) => how === 'update').map(({ object }) => object);
+  const ready = waitsFor === 'health' ? updated.map((object): Gate => ({ type: 'ready', object })) : [];
+  const isHealth = ({ type }: Gate): boolean => type === 'ready' || type === 'capacity';
+  const unmet = await unmetGates(
+    owner,
+    gates.filter((gate) => !isHealth(gate)),
+  );
+  const needsSync = waitsFor !== 'gates' && !isInSync && !isLeftOver;
+  const isSettled = isDelivered && isInSync && unmet.length === 0;
+  const inGit = isSettled
+    ? { behind: [], isMoot: false }
+    : await compareWithGit(runtime, owner, step, [...updated, ...disowned]);
+  return {
+    isDelivered,
+    isMoot: inGit.isMoot,
+    notApplied: isDelivered
+      ? [...(needsSync ? [`${describeRef(owner.id)} is not in sync yet.`] : []), ...unmet, ...inGit.behind]
+      : notDelivered,
+    notReady: await unmetGates(owner, [...gates.filter(isHealth), ...ready]),
+  };
+}
+
+/** Dry-runs the step's objects as Git has them now. */
+async function compareWithGit(
+  runtime: Runtime,
+  owner: ObservedOwner,
+  step: Step,
+  updated: ObjectRef[],
+): Promise<{ behind: string[]; isMoot: boolean }> {
+  const recreated = step.spec.gates.flatMap((gate) => (gate.type === 'recreated' ? [gate] : []));
+  if (!owner.destination || updated.length + recreated.length === 0) return { behind: [], isMoot: false };
+  const render = await (await runtime.workspaces.open(owner, 'latest')).render().catch((error: unknown) => {
+    // The owner's own status tells of a source that does not render.
+    if (mayPass(error)) throw error;
+    return null;
+  });
+  if (!render) return { behind: [], isMoot: false };
+  const asking = { owner, cluster: owner.destination, moves: await owner.tool.moves(owner) };
+  const judge = async (object: ObjectRef, uid = ''): Promise<Diagnosis | undefined> => {
+    const desired = findObject(render.objects, object);
+    return desired && (await judgeObject(asking, render, desired, new Set([uid]))).sent;
+  };
+
+  const behind: string[] = [];
+  for (const object of updated) {
+    const sent = await judge(object);
+    if (sent?.judged && !isApplied(sent, render))
+      behind.push(`${describeRef(object)} does not have what Git has yet.`);
+  }
+  const needless = await Promise.all(
+    recreated.map(async ({ object, formerUid }) => {
+      const sent = await judge(object, formerUid);
+      return sent
+        ? sent.live?.metadata.uid === formerUid && sent.judged && sent.verdict === 'accepted'
+        : !render.partial;
+    }),
+  );
+  // Git has the merge at once. A tag, or the owner's own definition, follows later.
+  const followsGit = !step.editsOwner && step.targets.every(({ base }) => base !== null);
+  const isUndone =
+    lacksInGit(render, step.spec).length > 0 || (needless.length > 0 && needless.every(Boolean));
+  return {
+    behind,
+    isMoot: isUndone && (followsGit || (await undelivered(runtime, owner, step)).length === 0),
+  };
+}
+
+function isApplied({ object, verdict, live, result }: Diagnosis, { unstable = [] }: Render): boolean {
+  if (verdict !== 'accepted' || !live) return false;
+  const varying = unstable.filter((field) => sameRef(field.object, object));
+  return differences(contentOf(live), contentOf(result ?? live)).every(({ path }) =>
+    varying.some((field) => startsWith(path, field.path)),
+  );
+}
