@@ -3,6 +3,7 @@ import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import { startControlPlane } from '../lab/index.ts';
+import { compare, openLedger } from '../lab/ledger/index.ts';
 import { startThaw } from '../thaw/index.ts';
 import { startFlux } from './index.ts';
 import type { FluxLab, Stage } from './stage.ts';
@@ -42,15 +43,19 @@ export async function finished({ thaw }: FluxLab, { name }: Stage, plan: PlanBod
   expect(await thaw.incidents(name)).toHaveLength(1);
 }
 
-/** Takes a remedy from plan to resolved. */
+/** Takes a remedy from plan to resolved. Nothing may be lost on the way that the plan did not name. */
 export async function fix(
   lab: FluxLab,
   stage: Stage,
   incident: IncidentBody,
   remedy: string,
 ): Promise<PlanBody> {
+  using ledger = await openLedger(lab.kube, stage);
   const plan = await opened(lab, incident, remedy);
   for (const step of plan.steps.keys()) await stage.merge(plan, step);
   await finished(lab, stage, plan);
+  expect(compare((await ledger.read()).losses, plan).unnamed, 'losses that the plan did not name').toEqual(
+    [],
+  );
   return plan;
 }

@@ -1,11 +1,51 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { V1Pod } from '@kubernetes/client-node';
-import { expect } from 'vitest';
+import { test as base, expect } from 'vitest';
+import { textAt } from '#lib/base/kube/read.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
+import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import { useLab, type Files } from '../lab/index.ts';
+import { compare, openLedger } from '../lab/ledger/index.ts';
 import type { Thaw } from '../thaw/index.ts';
-import type { Stage } from './stage.ts';
+import { createStage, type Stage, type StageOptions } from './stage.ts';
 
 const KINDS = ['Deployment', 'StatefulSet', 'Service', 'ConfigMap', 'PersistentVolumeClaim'];
+
+export const test = base.extend<{ deploy: (files: Files, options?: StageOptions) => Promise<Stage> }>({
+  async deploy({ onTestFinished }, provide) {
+    await provide(async (files, options = {}) => {
+      const stage = await createStage(files, options);
+      onTestFinished(() => stage.remove());
+      return stage;
+    });
+  },
+});
+
+export async function offersOf(
+  thaw: Thaw,
+  incident: string,
+  intent?: string,
+): Promise<Record<string, RemedyBody>> {
+  return Object.fromEntries((await thaw.remedies(incident, intent)).map((offer) => [offer.id, offer]));
+}
+
+export async function volumeOf({ namespace }: Stage, claim: string): Promise<string> {
+  return (
+    textAt(await useLab().kube.get('PersistentVolumeClaim', namespace, claim), 'spec', 'volumeName') ?? ''
+  );
+}
+
+/** Puts a file on the claim's volume, and gives a way to read it through any claim. */
+export async function writeData(
+  stage: Stage,
+  claim: string,
+): Promise<{ volume: string; readFrom: (claim: string) => Promise<string> }> {
+  const fileOn = (volume: string): string => join(useLab().kube.volumeFolder(volume), '.orders');
+  const volume = await volumeOf(stage, claim);
+  await writeFile(fileOn(volume), 'precious');
+  return { volume, readFrom: async (other) => readFile(fileOn(await volumeOf(stage, other)), 'utf8') };
+}
 
 /** Pushes a change that cannot sync, and gives the id of its diagnosed incident. */
 export async function breakWith(thaw: Thaw, { repo, app }: Stage, files: Files): Promise<string> {
@@ -35,19 +75,29 @@ interface Journey {
   remedy: string;
   /** Each pull request's purpose. */
   steps: ('fix' | 'clean-up')[];
+  answers?: object;
   beforeMerge?: (step: number) => Promise<void>;
+}
+
+interface Outcome {
+  /** As it was reviewed. */
+  plan: PlanBody;
+  /** The harms that it named and that came, each as `type Kind/name`. */
+  came: string[];
+  fewestReady: Record<string, number>;
 }
 
 /**
  * Takes a remedy from plan to done. After the fix, and again after the clean-up, an unrelated commit must
- * sync and recreate nothing.
+ * sync and recreate nothing. In the end, nothing may be lost that the plan did not name.
  */
 export async function carryThrough(
   thaw: Thaw,
   stage: Stage,
-  { incident, remedy, steps, beforeMerge }: Journey,
-): Promise<PlanBody> {
-  const plan = await thaw.plan(incident, remedy);
+  { incident, remedy, steps, answers, beforeMerge }: Journey,
+): Promise<Outcome> {
+  using ledger = await openLedger(useLab().kube, stage);
+  const plan = await thaw.plan(incident, remedy, answers);
   const doubts = plan.steps.flatMap(({ proof }) =>
     proof.checks.filter(({ outcome }) => outcome !== 'passed'),
   );
@@ -63,7 +113,7 @@ export async function carryThrough(
   for (const [index, purpose] of steps.entries()) {
     const number = await thaw.pullRequest(plan.id, index);
     await beforeMerge?.(index);
-    await stage.refresh(await stage.repo.merge(number));
+    await stage.merge(number, (await thaw.get<PlanBody>(`/plans/${plan.id}`)).steps[index]);
     await thaw.untilPlan(plan.id, (current) => current.steps[index]?.state === 'done');
     if (steps[index + 1] === purpose) continue;
 
@@ -79,6 +129,11 @@ export async function carryThrough(
   const leftovers = await Promise.all(
     ['ServiceAccount', 'Role', 'Job'].map((kind) => useLab().kube.list(kind, stage.namespace)),
   );
-  expect(leftovers.flat().map(({ metadata }) => metadata.name)).toEqual(['default']);
-  return thaw.untilPlan(plan.id, ({ status }) => status === 'done');
+  expect(leftovers.flat().filter(({ metadata }) => metadata.name.startsWith('thaw-'))).toEqual([]);
+  await thaw.untilPlan(plan.id, ({ status }) => status === 'done');
+
+  const { losses, fewestReady } = await ledger.read();
+  const { unnamed, came } = compare(losses, plan);
+  expect(unnamed, 'losses that the plan did not name').toEqual([]);
+  return { plan, came, fewestReady: Object.fromEntries(fewestReady) };
 }

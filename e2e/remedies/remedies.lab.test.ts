@@ -1,11 +1,17 @@
-import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { afterAll, beforeAll, describe, test as base } from 'vitest';
+import { afterAll, beforeAll, describe } from 'vitest';
 import { unique, until, useLab } from '../lab/index.ts';
 import { OWN_APPS_ONLY, startThaw } from '../thaw/index.ts';
-import { breakWith, carryThrough, identities, readyPods } from './journey.ts';
+import {
+  breakWith,
+  carryThrough,
+  identities,
+  offersOf,
+  readyPods,
+  test,
+  volumeOf,
+  writeData,
+} from './journey.ts';
 import { chartFiles, claim, publishChart, userOfClaim, workload, yaml } from './sources.ts';
-import { createStage } from './stage.ts';
 
 const { kube } = useLab();
 const OWN_CHART = { source: { helm: { valueFiles: ['notes.yaml', 'prod.yaml'] } } };
@@ -27,16 +33,6 @@ afterAll(async () => {
   await kube.delete('StorageClass', null, SSD_CLASS);
 });
 
-const test = base.extend({
-  async deploy({ onTestFinished }, use) {
-    await use(async (files, options = {}) => {
-      const stage = await createStage(files, options);
-      onTestFinished(() => stage.remove());
-      return stage;
-    });
-  },
-});
-
 const values = (object) => ({ 'app/prod.yaml': yaml(object) });
 const kustomization = (object) => ({
   'app/kustomization.yaml': yaml({ resources: ['../base', 'notes.yaml'], ...object }),
@@ -45,21 +41,7 @@ const baseOf = (...objects) => ({
   'base/kustomization.yaml': yaml({ resources: ['all.yaml'] }),
   'base/all.yaml': yaml(...objects),
 });
-const offers = async (incident, intent) =>
-  Object.fromEntries((await thaw.remedies(incident, intent)).map((offer) => [offer.id, offer]));
-const volumeOf = async ({ namespace }, name) =>
-  (await kube.get('PersistentVolumeClaim', namespace, name)).spec.volumeName;
-
-/** Puts a file on the claim's volume, and gives a way to read it through any claim. */
-async function writeData(stage, name) {
-  const volume = await volumeOf(stage, name);
-  await writeFile(join(kube.volumeFolder(volume), '.orders'), 'precious');
-  return {
-    volume,
-    readFrom: async (other) =>
-      readFile(join(kube.volumeFolder(await volumeOf(stage, other)), '.orders'), 'utf8'),
-  };
-}
+const offers = (incident, intent) => offersOf(thaw, incident, intent);
 
 describe.concurrent('from break to resolved on Argo CD', { timeout: 600_000 }, () => {
   test("companion gives a load balancer the class that somebody else's chart has no value for", async ({
@@ -112,7 +94,7 @@ describe.concurrent('from break to resolved on Argo CD', { timeout: 600_000 }, (
       values({ persistence: { enabled: true, storageClass: 'lab-retain' } }),
     );
 
-    await carryThrough(thaw, stage, { incident, remedy: 'companion', steps: ['fix', 'fix', 'clean-up'] });
+    await carryThrough(thaw, stage, { incident, remedy: 'companion', steps: ['fix', 'clean-up'] });
 
     expect((await kube.list('PersistentVolumeClaim', stage.namespace)).map(({ spec }) => spec)).toMatchObject(
       [{ storageClassName: 'lab-retain', volumeName: volume }],
@@ -125,22 +107,20 @@ describe.concurrent('from break to resolved on Argo CD', { timeout: 600_000 }, (
     const stage = await deploy({ ...baseOf(workload('Deployment', 'web')), ...kustomization({}) });
     const incident = await breakWith(thaw, stage, kustomization({ commonLabels: { tier: 'front' } }));
     expect((await offers(incident, 'intended')).relabel.recommended).toBe(true);
-    const counts = [];
-    const sampler = setInterval(() => void readyPods(stage).then((pods) => counts.push(pods.length)), 250);
     let relabelled;
     const beforeMerge = async (step) => {
       if (step === 1) relabelled = await readyPods(stage);
     };
 
-    await carryThrough(thaw, stage, {
+    const { fewestReady } = await carryThrough(thaw, stage, {
       incident,
       remedy: 'relabel',
       steps: ['fix', 'fix', 'clean-up'],
       beforeMerge,
-    }).finally(() => clearInterval(sampler));
+    });
 
     expect((await kube.get('Deployment', stage.namespace, 'web')).spec.selector.matchLabels).toEqual(TIERED);
-    expect(Math.min(...counts)).toBe(2);
+    expect(fewestReady).toEqual({ 'Deployment/web': 2 });
     expect(await readyPods(stage)).toEqual(relabelled);
   });
 
@@ -230,7 +210,11 @@ describe.concurrent('from break to resolved on Argo CD', { timeout: 600_000 }, (
     const [{ 'StatefulSet/prod-db': old, ...kept }, pods] = [await identities(stage), await readyPods(stage)];
     const incident = await breakWith(thaw, stage, db({ podManagementPolicy: 'Parallel' }));
 
-    await carryThrough(thaw, stage, { incident, remedy: 'orphan-recreate', steps: ['fix', 'clean-up'] });
+    await carryThrough(thaw, stage, {
+      incident,
+      remedy: 'orphan-recreate',
+      steps: ['fix', 'clean-up', 'clean-up'],
+    });
 
     expect((await kube.get('StatefulSet', stage.namespace, 'prod-db')).spec).toMatchObject({
       podManagementPolicy: 'Parallel',
@@ -316,7 +300,11 @@ describe.concurrent('from break to resolved on Argo CD', { timeout: 600_000 }, (
     const stage = await deploy(files(undefined));
     const incident = await breakWith(thaw, stage, files(true));
 
-    await carryThrough(thaw, stage, { incident, remedy: 'rebind-volume', steps: ['fix', 'clean-up'] });
+    await carryThrough(thaw, stage, {
+      incident,
+      remedy: 'rebind-volume',
+      steps: ['fix', 'clean-up', 'clean-up'],
+    });
 
     expect(await kube.get('PersistentVolume', null, name)).toMatchObject({
       spec: { nfs: { readOnly: true } },

@@ -163,18 +163,21 @@ export function chartFiles(directory: string, name: string, isOwn: boolean): Rec
   };
 }
 
-/** Publishes the chart in Gitea's chart repository, and gives the source that installs it. */
-export async function publishChart(): Promise<object> {
+/** Publishes the chart in Gitea's chart repository, and gives the source that installs it. `files` add to its own. */
+export async function publishChart(
+  chart = unique('vendor'),
+  version = '1.0.0',
+  files: Record<string, string> = {},
+): Promise<object> {
   const { url, user, api } = useLab().gitea;
-  const chart = unique('vendor');
   const cwd = await mkdtemp(join(tmpdir(), 'thaw-chart-'));
-  for (const [path, text] of Object.entries(chartFiles(chart, chart, false))) {
+  for (const [path, text] of Object.entries({ ...chartFiles('.', chart, false), ...files })) {
     await mkdir(dirname(join(cwd, path)), { recursive: true });
     await writeFile(join(cwd, path), text);
   }
-  await execa({ cwd })`helm package ${chart}`;
+  await execa({ cwd })`helm package . --version ${version}`;
   const repoURL = `${url}/api/packages/${user}/helm`;
-  await api.post(`${repoURL}/api/charts`, { body: await readFile(join(cwd, `${chart}-1.0.0.tgz`)) });
+  await api.post(`${repoURL}/api/charts`, { body: await readFile(join(cwd, `${chart}-${version}.tgz`)) });
   await rm(cwd, { recursive: true });
-  return { repoURL, chart, targetRevision: '1.0.0' };
+  return { repoURL, chart, targetRevision: version };
 }

@@ -1,6 +1,8 @@
 import { kubeObjectSchema } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
+import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { applicationManifest, unique, until, useLab, type App, type Files, type Repo } from '../lab/index.ts';
+import { type Stock, takeStock } from '../lab/ledger/index.ts';
 import { yaml } from './sources.ts';
 
 /** A healthy Application on the directory `app` of a repository of its own. */
@@ -10,14 +12,20 @@ export interface Stage {
   app: App;
   /** The Application's manifest as first committed to `apps/shop.yaml`. */
   definition: string;
+  /** What the namespace held after the first sync. */
+  healthy: Stock;
   /** Commits a change that has nothing to do with the remedy, and waits until it has synced in full. */
   pushUnrelated(): Promise<void>;
   /** Spares the wait for Argo CD's next poll, which a lagging webhook or a changed annotation would need. */
   refresh(commit: string): Promise<void>;
+  /** Merges a step's pull request, and runs the command that its proof asks for. Gives the commit. */
+  merge(number: number, step: PlanBody['steps'][number] | undefined): Promise<string>;
+  /** Waits until Argo CD has done all that it will do about this commit, whether or not that worked. */
+  atRest(commit: string): Promise<void>;
   remove(): Promise<void>;
 }
 
-interface StageOptions {
+export interface StageOptions {
   /** Somebody else's chart, whose values are in `app`. */
   chart?: object;
   source?: object;
@@ -91,11 +99,12 @@ export async function createStage(
     await remove();
     throw error;
   });
-  return {
+  const stage: Stage = {
     namespace,
     repo,
     app,
     definition: yaml(definition),
+    healthy: await takeStock(kube, namespace),
     async pushUnrelated() {
       const note = unique('note');
       await settled(await repo.commit(notes(note)));
@@ -114,6 +123,23 @@ export async function createStage(
       };
       await until(`${name} to see ${commit}`, isCompared, { interval: 3000 });
     },
+    async merge(number, step) {
+      const commit = await repo.merge(number);
+      await stage.refresh(commit);
+      const mustEnd = step?.proof.checks.some(({ command }) => command?.includes('terminate-op'));
+      if (mustEnd) await app.terminate();
+      return commit;
+    },
+    async atRest(commit) {
+      await app.until(`at rest on ${commit}`, ({ operation, status }) => {
+        const { phase, syncResult } = status?.operationState ?? {};
+        const isThatSync = [syncResult?.revision, ...(syncResult?.revisions ?? [])].includes(commit);
+        // What only waits to be pruned starts no sync where pruning is off.
+        const isDue = status?.resources?.some((one) => one.status === 'OutOfSync' && !one.requiresPruning);
+        return !operation && phase !== 'Running' && (isThatSync || !isDue);
+      });
+    },
     remove,
   };
+  return stage;
 }

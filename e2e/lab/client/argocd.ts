@@ -1,3 +1,4 @@
+import ky from 'ky';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { unique } from '../names.ts';
 import { ARGOCD_NAMESPACE } from '../servers/argocd-objects.ts';
@@ -16,9 +17,14 @@ interface Revisions {
 export type Application = KubeObject & {
   status?: {
     sync?: Revisions & { status: string };
+    resources?: { status?: string; requiresPruning?: boolean }[];
     health?: { status: string };
     conditions?: { type: string; message: string }[];
-    operationState?: { phase: string; message?: string; syncResult?: Revisions };
+    operationState?: {
+      phase: string;
+      message?: string;
+      syncResult?: Revisions & { resources?: { status?: string }[] };
+    };
   };
 };
 
@@ -44,6 +50,8 @@ export interface App {
   synced: (revision?: string) => Promise<Application>;
   /** Refreshes, then waits until the sync of this commit has failed for good. */
   failed: (revision?: string) => Promise<Application>;
+  /** Ends the running operation, as `argocd app terminate-op` does. */
+  terminate: () => Promise<void>;
   /** Deletes the Application and leaves its objects. */
   remove: () => Promise<void>;
 }
@@ -58,10 +66,10 @@ export interface Argocd extends ArgocdState {
 export function connectArgocd(state: ArgocdState, kube: Kube): Argocd {
   return {
     ...state,
-    app: (name) => connectApp(kube, name),
+    app: (name) => connectApp(state, kube, name),
     async createApp(options) {
       const { metadata } = await kube.apply(applicationManifest(options));
-      return connectApp(kube, metadata.name);
+      return connectApp(state, kube, metadata.name);
     },
   };
 }
@@ -89,7 +97,7 @@ export function applicationManifest(options: AppOptions): object {
   };
 }
 
-function connectApp(kube: Kube, name: string): App {
+function connectApp({ url, adminToken }: ArgocdState, kube: Kube, name: string): App {
   const app: App = {
     name,
     get: () => kube.get('Application', ARGOCD_NAMESPACE, name),
@@ -117,6 +125,10 @@ function connectApp(kube: Kube, name: string): App {
         const { phase = '', syncResult } = status?.operationState ?? {};
         return ['Failed', 'Error'].includes(phase) && isAt(syncResult, revision);
       });
+    },
+    async terminate() {
+      const headers = { authorization: `Bearer ${adminToken}`, 'content-type': 'application/json' };
+      await ky.delete(`${url}/api/v1/applications/${name}/operation`, { headers, timeout: 60_000 });
     },
     remove: () => kube.delete('Application', ARGOCD_NAMESPACE, name),
   };

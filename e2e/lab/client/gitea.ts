@@ -37,6 +37,8 @@ export interface Repo {
   /** Commits on top of the branch's newest commit, pushes, and returns the hash. */
   commit: (files: Files, options?: CommitOptions) => Promise<string>;
   read: (path: string, ref?: string) => Promise<string>;
+  /** The diff of every commit on `main`, as one text. */
+  history: () => Promise<string>;
   pullRequests: () => Promise<PullRequest[]>;
   openPullRequest: (branch: string, title?: string) => Promise<PullRequest>;
   /** Returns the hash of the commit that lands on the base branch. */
@@ -88,6 +90,11 @@ function connectRepo(lab: LabState, api: KyInstance, name: string): Repo {
       return hash;
     },
     read: (file, ref = 'main') => api.get(`${path}/raw/${file}`, { searchParams: { ref } }).text(),
+    async history() {
+      const commits = await api.get(`${path}/commits?sha=main&stat=false&limit=50`).json<{ sha: string }[]>();
+      const diffs = commits.map(({ sha }) => api.get(`${path}/git/commits/${sha}.diff`).text());
+      return (await Promise.all(diffs)).join('');
+    },
     pullRequests: () => api.get(`${path}/pulls?state=all&sort=oldest`).json(),
     openPullRequest: (head, title = head) =>
       until(`Gitea to know ${head}`, () =>
