@@ -29,6 +29,8 @@ export interface SyncRules {
   allOrNothing?: true;
   /** Set where a stage passes only once its objects are healthy. */
   awaitsHealth?: true;
+  /** Set where a sync neither goes on nor fails until what it pruned is gone. */
+  awaitsPruning?: true;
   /** Set where a chart can look a generated value up in the cluster, and so keep it. */
   looksUp?: true;
 }

@@ -1,6 +1,7 @@
 import { describeObject, hasType, objectKey, refKey, refOf } from '#lib/base/kube/object.ts';
 import { hasFailed } from '#lib/base/kube/readiness.ts';
 import { CLAIM } from '#lib/base/kube/volumes.ts';
+import { claimMounts, CONTROLLERS, replicasOf } from '#lib/base/kube/workloads.ts';
 import type { SyncTask } from '#lib/owners/sync-rules.ts';
 import { ofType } from '../state.ts';
 import type { Judgement, Simulation, Sync } from '../types.ts';
@@ -43,6 +44,8 @@ export function simulate(sync: Sync): Simulation {
     const passed: boolean = runStage(simulation, own, stage, isStopped);
     if (!isStopped && at < stages.length - 1 && moves.sync.awaitsHealth)
       simulation.stall ??= stallIn(simulation, own);
+    if (!isStopped && (at < stages.length - 1 || !passed) && moves.sync.awaitsPruning)
+      simulation.stall ??= heldClaimIn(simulation, own);
     isStopped ||= !sync.pastRefusals && (!passed || simulation.stall !== null);
   }
   finishDeletions(simulation);
@@ -119,6 +122,19 @@ function stallIn({ after, outcomes }: Simulation, tasks: SyncTask[]): string | n
     .flatMap(({ object }) => after.get(objectKey(object)) ?? [])
     .find(hasFailed);
   return failed ? `${describeObject(failed)} has failed, and the sync goes no further than its wave.` : null;
+}
+
+/** A pruned claim stays for as long as pods mount it. */
+function heldClaimIn({ after, deletions }: Simulation, tasks: SyncTask[]): string | null {
+  const pruned = tasks.filter(({ verb, object }) => verb === 'prune' && deletions.has(objectKey(object)));
+  for (const user of ofType(after, ...CONTROLLERS).filter((one) => replicasOf(one) > 0)) {
+    const held = pruned.find(
+      ({ object }) => hasType(object, CLAIM.kind) && claimMounts(user, refOf(object)).length > 0,
+    );
+    if (held)
+      return `The sync would wait for ever for ${describeObject(held.object)} to go, which the pods of ${describeObject(user)} still mount.`;
+  }
+  return null;
 }
 
 /** A claim that an earlier attempt pruned is held only by its pods. It goes when they do, whatever Git says by then. */

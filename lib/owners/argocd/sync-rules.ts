@@ -25,5 +25,6 @@ export function syncRules(app: KubeObject): SyncRules {
       [COMPARE_OPTIONS]: [...optionsOf(live, COMPARE_OPTIONS), 'IgnoreExtraneous'].join(','),
     }),
     awaitsHealth: true,
+    awaitsPruning: true,
   };
 }

@@ -146,6 +146,17 @@ describe('the review', () => {
     [{ app: { 'spec.syncPolicy.automated.enabled': false } }, 'argocd app sync argocd/shop'],
     [{ app: { 'status.sync.status': 'Synced' } }, 'argocd app sync argocd/shop'],
     [{ app: retrying({ limit: -1 }) }, 'argocd app terminate-op argocd/shop'],
+    [
+      {
+        app: {
+          'status.operationState': {
+            phase: 'Running',
+            message: 'waiting for deletion of /PersistentVolumeClaim/data',
+          },
+        },
+      },
+      'terminate-op',
+    ],
     [{ app: { [COMPARE]: 'ServerSideDiff=true' } }, 'kubectl annotate'],
     [{ project: { syncWindows: [{ kind: 'deny', applications: ['sh*'] }] } }, 'enable-manual-sync default 0'],
     [{ branch: null }, 'argocd app set argocd/shop --revision'],

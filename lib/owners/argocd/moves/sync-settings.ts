@@ -26,6 +26,7 @@ const RULES: Rule[] = [
   manualSync,
   syncWindows,
   retries,
+  hanging,
   pinned,
   hydrated,
   generatePaths,
@@ -129,6 +130,18 @@ function retries({ step }: Proposal, { app }: Live): Hindrance | null {
       limit < 0
         ? 'The merge never lands until that operation is ended. Run this after the merge.'
         : `The merge waits until all ${limit} retries have failed. Run this after the merge to skip the wait.`,
+    command: appCommand(app, 'terminate-op'),
+  };
+}
+
+/** Argo CD reports no failure until all that it pruned is gone, and the blocked workload's pods may hold a claim for ever. */
+function hanging({ step }: Proposal, { app }: Live): Hindrance | null {
+  const [phase, message] = ['phase', 'message'].map((key) => textAt(app, 'status', 'operationState', key));
+  if (step.purpose !== 'fix' || phase !== 'Running' || !message?.startsWith('waiting for deletion'))
+    return null;
+  return {
+    title: 'Argo CD is still syncing the old commit',
+    detail: `It is ${message}, and the merge does not land until that operation ends. Run this after the merge.`,
     command: appCommand(app, 'terminate-op'),
   };
 }
