@@ -1,0 +1,20 @@
+import { afterAll, beforeAll, test } from 'vitest';
+import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
+import { runJourney } from './journey.ts';
+
+let thaw;
+
+beforeAll(async () => {
+  thaw = await startThaw({ settings: OWN_APPS_ONLY });
+});
+afterAll(() => thaw?.stop());
+
+test.concurrent.for([1, 2, 3])(
+  'the change of seed %i does the harm that its plan names, and no other',
+  async (seed, { expect }) => {
+    expect(await runJourney(thaw, seed)).toMatchObject({
+      outcome: 'finished',
+      comparison: { unnamed: [], notCome: [] },
+    });
+  },
+);

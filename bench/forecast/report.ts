@@ -1,0 +1,37 @@
+import type { Journey } from './journey.ts';
+
+const MOST_NOT_COME = 0.05;
+
+export function describeJourney({ seed, format, edits, remedy, outcome, why, comparison }: Journey): string {
+  return [
+    `seed ${seed}: ${outcome}; ${format}; ${edits.join(', ')}; ${remedy ?? 'no remedy'}`,
+    ...(comparison?.unnamed ?? []).map((line) => `  UNNAMED ${line}`),
+    ...(outcome === 'finished' ? (comparison?.notCome ?? []) : []).map((line) => `  did not come: ${line}`),
+    ...(why ? [`  ${why}`] : []),
+  ].join('\n');
+}
+
+function tally(names: string[]): string {
+  const groups = [...Map.groupBy(names.toSorted(), (name) => name)];
+  return groups.map(([name, all]) => `${name} ${all.length}`).join(', ');
+}
+
+/** An unnamed harm counts wherever it came. Only a finished plan counts towards the number asked for. */
+export function summarise(journeys: Journey[], wanted: number): { text: string; passed: boolean } {
+  const finished = journeys.filter(({ outcome }) => outcome === 'finished');
+  const unnamed = journeys.filter(({ comparison }) => comparison?.unnamed.length).length;
+  const notCome = finished.filter(({ comparison }) => comparison?.notCome.length).length;
+  const came = finished.flatMap(({ comparison }) => comparison?.came ?? []);
+  return {
+    text: [
+      `Changes: ${journeys.length} (${tally(journeys.map(({ outcome }) => outcome))})`,
+      `With a harm that the plan did not name: ${unnamed}`,
+      `Finished, with a named harm that did not come: ${notCome} of ${finished.length}`,
+      `Sources: ${tally(finished.map(({ format }) => format))}`,
+      `Remedies: ${tally(finished.flatMap(({ remedy }) => remedy ?? []))}`,
+      `Named harms that came: ${tally(came.map((line) => line.split(' ')[0] ?? ''))}`,
+    ].join('\n'),
+    passed:
+      finished.length >= wanted && unnamed === 0 && notCome <= Math.ceil(MOST_NOT_COME * finished.length),
+  };
+}
