@@ -1,8 +1,10 @@
-// npm run bench -- forecast [--seed N] [--count N] [--concurrency N] [--only SEED,SEED]. docs/accuracy.md has the method.
+// npm run bench -- forecast [--seed N] [--count N] [--concurrency N] [--only SEED,SEED] [--interleave].
+// docs/accuracy.md has the method.
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
 import attachLab from '#e2e/lab/global-setup.ts';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
+import { throughRestarts } from './forecast/interleaving.ts';
 import { type Journey, runJourney } from './forecast/journey.ts';
 import { describeJourney, summarise } from './forecast/report.ts';
 
@@ -20,9 +22,11 @@ const flagsSchema = z.object({
 const options = Object.fromEntries(
   Object.keys(flagsSchema.shape).map((name) => [name, { type: 'string' } as const]),
 );
-const { seed, count, concurrency, only } = flagsSchema.parse(
-  parseArgs({ options, allowPositionals: true }).values,
-);
+const { values } = parseArgs({
+  options: { ...options, interleave: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const { seed, count, concurrency, only } = flagsSchema.parse(values);
 
 await using stack = new AsyncDisposableStack();
 stack.defer(await attachLab());
@@ -41,7 +45,7 @@ async function work(): Promise<void> {
     const next = seeds.shift();
     if (next === undefined) return;
     finishedOrRunning += 1;
-    const journey = await runJourney(thaw, next);
+    const journey = await runJourney(throughRestarts(thaw), next, { interleaved: values.interleave });
     if (journey.outcome !== 'finished') finishedOrRunning -= 1;
     journeys.push(journey);
     console.log(describeJourney(journey));

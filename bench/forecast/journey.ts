@@ -6,6 +6,7 @@ import type { Thaw } from '#e2e/thaw/index.ts';
 import { messageOf } from '#lib/base/errors/problem.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { randomChange } from './changes.ts';
+import { interleave } from './interleaving.ts';
 import { type Random, randomFrom } from './random.ts';
 import { randomShop, type Shop } from './shop.ts';
 import { commitOf, sourceOf, stageOptionsOf } from './sources.ts';
@@ -19,6 +20,9 @@ export interface Ending {
   remedy?: string;
   why?: string;
   comparison?: Comparison;
+  /** What happened meanwhile, and what was left armed or untrue after it. */
+  disturbances?: string[];
+  faults?: string[];
 }
 
 export interface Journey extends Ending {
@@ -28,7 +32,7 @@ export interface Journey extends Ending {
 }
 
 /** Deploys the seed's application, breaks it, takes one remedy to its end, and compares the plan with the ledger. */
-export async function runJourney(thaw: Thaw, seed: number): Promise<Journey> {
+export async function runJourney(thaw: Thaw, seed: number, { interleaved = false } = {}): Promise<Journey> {
   const random = randomFrom(seed);
   const shop = randomShop(random);
   const { edits, shop: changed } = randomChange(shop, random);
@@ -39,9 +43,10 @@ export async function runJourney(thaw: Thaw, seed: number): Promise<Journey> {
       one.remove(),
     );
     await autoscale(stage, shop);
-    await stage.refresh(await stage.repo.commit(commitOf(shop, changed)));
+    const culprit = await stage.repo.commit(commitOf(shop, changed));
+    await stage.refresh(culprit);
     if (!(await isRefused(stage))) return { outcome: 'never refused' };
-    return await takeRemedy(thaw, stage, random);
+    return await takeRemedy(thaw, stage, random, interleaved ? culprit : null);
   }
   const ending = await run().catch((error: unknown): Ending => ({
     outcome: 'unfinished',
@@ -78,7 +83,8 @@ async function isRefused({ app }: Stage): Promise<boolean> {
   return status?.operationState?.syncResult?.resources?.some((one) => one.status === 'SyncFailed') ?? false;
 }
 
-async function takeRemedy(thaw: Thaw, stage: Stage, random: Random): Promise<Ending> {
+/** With the `culprit` commit, others act at random points, and may revert it. */
+async function takeRemedy(thaw: Thaw, stage: Stage, random: Random, culprit: string | null): Promise<Ending> {
   await thaw.incident(stage.app.name);
   using ledger = await openLedger(useLab().kube, stage);
   const incidents = (await thaw.incidents(stage.app.name)).toSorted((a, b) =>
@@ -110,6 +116,11 @@ async function takeRemedy(thaw: Thaw, stage: Stage, random: Random): Promise<End
     };
   }
 
+  if (culprit) {
+    await thaw.post(`/plans/${plan.id}/open`);
+    const { unnamed, ...rest } = await interleave({ thaw, stage, id: plan.id, random, culprit }, plan);
+    return { outcome: 'finished', remedy, comparison: { unnamed, notCome: [], came: [] }, ...rest };
+  }
   const why = await mergeEveryStep(thaw, stage, plan).then(() => undefined, messageOf);
   const comparison = compare((await ledger.read()).losses, plan);
   return { outcome: why ? 'unfinished' : 'finished', remedy, why, comparison };

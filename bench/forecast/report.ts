@@ -2,9 +2,20 @@ import type { Journey } from './journey.ts';
 
 const MOST_NOT_COME = 0.05;
 
-export function describeJourney({ seed, format, edits, remedy, outcome, why, comparison }: Journey): string {
+export function describeJourney({
+  seed,
+  format,
+  edits,
+  remedy,
+  outcome,
+  why,
+  comparison,
+  disturbances,
+  faults = [],
+}: Journey): string {
   return [
-    `seed ${seed}: ${outcome}; ${format}; ${edits.join(', ')}; ${remedy ?? 'no remedy'}`,
+    `seed ${seed}: ${outcome}; ${format}; ${edits.join(', ')}; ${remedy ?? 'no remedy'}${disturbances ? `; then ${disturbances.join(', ')}` : ''}`,
+    ...faults.map((line) => `  FAULT ${line}`),
     ...(comparison?.unnamed ?? []).map((line) => `  UNNAMED ${line}`),
     ...(outcome === 'finished' ? (comparison?.notCome ?? []) : []).map((line) => `  did not come: ${line}`),
     ...(why ? [`  ${why}`] : []),
@@ -21,17 +32,24 @@ export function summarise(journeys: Journey[], wanted: number): { text: string; 
   const finished = journeys.filter(({ outcome }) => outcome === 'finished');
   const unnamed = journeys.filter(({ comparison }) => comparison?.unnamed.length).length;
   const notCome = finished.filter(({ comparison }) => comparison?.notCome.length).length;
+  const faulty = journeys.filter(({ faults }) => faults?.length).length;
+  const disturbances = journeys.flatMap((journey) => journey.disturbances ?? []);
   const came = finished.flatMap(({ comparison }) => comparison?.came ?? []);
   return {
     text: [
       `Changes: ${journeys.length} (${tally(journeys.map(({ outcome }) => outcome))})`,
       `With a harm that the plan did not name: ${unnamed}`,
       `Finished, with a named harm that did not come: ${notCome} of ${finished.length}`,
+      ...(disturbances.length > 0
+        ? [`Left armed, or with a false status: ${faulty}`, `Meanwhile: ${tally(disturbances)}`]
+        : []),
       `Sources: ${tally(finished.map(({ format }) => format))}`,
       `Remedies: ${tally(finished.flatMap(({ remedy }) => remedy ?? []))}`,
       `Named harms that came: ${tally(came.map((line) => line.split(' ')[0] ?? ''))}`,
     ].join('\n'),
     passed:
-      finished.length >= wanted && unnamed === 0 && notCome <= Math.ceil(MOST_NOT_COME * finished.length),
+      finished.length >= wanted &&
+      unnamed + faulty === 0 &&
+      notCome <= Math.ceil(MOST_NOT_COME * finished.length),
   };
 }

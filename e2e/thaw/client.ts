@@ -20,7 +20,7 @@ export interface ThawClient {
   pullRequest(planId: string, step?: number): Promise<number>;
 }
 
-export function connectThaw(url: string, token?: string): ThawClient {
+export function connectThaw(url: string, token?: string, send?: ThawClient['fetch']): ThawClient {
   async function json<Body>(path: string, init?: RequestInit): Promise<Body> {
     const response = await client.fetch(path, init);
     if (response.status !== 200)
@@ -29,6 +29,7 @@ export function connectThaw(url: string, token?: string): ThawClient {
   }
   const client: ThawClient = {
     fetch(path, init) {
+      if (send) return send(path, init);
       const headers = new Headers(init?.headers);
       if (token && !headers.has('authorization')) headers.set('authorization', `Bearer ${token}`);
       return fetch(`${url}/api/v1${path}`, { ...init, headers });

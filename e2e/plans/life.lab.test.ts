@@ -1,0 +1,246 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { commentsOn, settledStatus } from '#e2e/checks/fixtures.ts';
+import { RUN } from '#e2e/lab/client/argocd.ts';
+import { useLab } from '#e2e/lab/client/lab.ts';
+import { until } from '#e2e/lab/until.ts';
+import { breakWith, readyPods, volumeOf, writeData } from '#e2e/remedies/journey.ts';
+import { claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
+import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
+import { test } from '../remedies/journey.ts';
+import { armedLines, mergeTheRest, openFix, reopen, timelineOf } from './steps.ts';
+
+const { kube, gitea } = useLab();
+const TIERED = { app: 'web', tier: 'front' };
+let thaw;
+beforeAll(async () => {
+  thaw = await startThaw({ settings: OWN_APPS_ONLY });
+});
+afterAll(() => thaw?.stop());
+
+const shop = (...objects) => ({ 'app/shop.yaml': yaml(...objects) });
+const web = (labels = { app: 'web' }, spec = {}) => workload('Deployment', 'web', spec, labels);
+const job = (image, restartPolicy = 'Never') => ({
+  apiVersion: 'batch/v1',
+  kind: 'Job',
+  metadata: { name: 'seed' },
+  spec: { template: { spec: { restartPolicy, containers: [{ name: 'main', image }] } } },
+});
+const db = (spec = {}) => workload('StatefulSet', 'db', { replicas: undefined, ...spec });
+const abandoned = (plan) => thaw.untilPlan(plan, ({ status }) => status === 'abandoned');
+const resolved = ({ app }, incident) =>
+  thaw.incident(app.name, ({ id, status }) => id === incident && status === 'resolved');
+const pullOf = async ({ repo }, number) => (await repo.pullRequests()).find((pull) => pull.number === number);
+const uidOf = async ({ namespace }, kind, name) => (await kube.get(kind, namespace, name)).metadata.uid;
+
+describe.concurrent('while a pull request is open', { timeout: 600_000 }, () => {
+  test('a new size withdraws rebind-volume, and merged anyway the data stays mounted', async ({
+    deploy,
+    expect,
+  }) => {
+    const padded = (spec) => shop(claim('data', spec), userOfClaim('data'));
+    const stage = await deploy(padded({}));
+    const { volume, readFrom } = await writeData(stage, 'data');
+    const accessModes = ['ReadWriteMany'];
+    const { plan, number } = await openFix(thaw, stage, padded({ accessModes }), 'rebind-volume');
+    const { head } = await pullOf(stage, number);
+    expect(await settledStatus(stage.repo, head.sha)).toMatchObject({ status: 'success' });
+
+    await stage.repo.commit(padded({ accessModes, resources: { requests: { storage: '5Gi' } } }));
+    expect((await abandoned(plan)).problem).toContain('more than was reviewed');
+    expect((await pullOf(stage, number)).state).toBe('closed');
+    expect(await settledStatus(stage.repo, head.sha)).toMatchObject({ status: 'failure' });
+
+    await reopen(stage.repo, number);
+    await stage.merge(number, undefined);
+    await thaw.untilPlan(plan, ({ status }) => status === 'open');
+    expect((await mergeTheRest(thaw, stage, plan, [number])).status).toBe('done');
+    expect([await volumeOf(stage, 'data'), await readFrom('data')]).toEqual([volume, 'precious']);
+    expect(await readyPods(stage)).toHaveLength(2);
+    expect(await armedLines(stage.repo)).toEqual([]);
+  });
+
+  test('a commit that makes the object invalid withdraws recreate-once', async ({ deploy, expect }) => {
+    const stage = await deploy(shop(web()));
+    const { plan, number, incident } = await openFix(thaw, stage, shop(web(TIERED)), 'recreate-once');
+    await stage.repo.commit(shop(web(TIERED, { minReadySeconds: -1 })));
+    await abandoned(plan);
+    expect((await pullOf(stage, number)).state).toBe('closed');
+    expect((await commentsOn(stage.repo, number)).join()).toContain('withdrawn');
+    expect((await thaw.get(`/incidents/${incident}`)).status).toBe('open');
+  });
+
+  test('scaling up updates orphan-recreate, and its clean-up takes the pin out without scaling down', async ({
+    deploy,
+    expect,
+  }) => {
+    const stage = await deploy(shop(db()));
+    const changed = shop(db({ podManagementPolicy: 'Parallel' }));
+    const { plan, number } = await openFix(thaw, stage, changed, 'orphan-recreate');
+    await kube.patch('StatefulSet', stage.namespace, 'db/scale', { spec: { replicas: 5 } });
+    await thaw.untilPlan(plan, ({ steps }) => /^\+ +replicas: 5$/m.test(steps[0].diff));
+    expect((await pullOf(stage, number)).body).toContain('pins the live value, 5');
+    await until('five pods', async () => (await readyPods(stage)).length === 5);
+    const pods = await readyPods(stage);
+
+    expect((await mergeTheRest(thaw, stage, plan)).status).toBe('done');
+    await stage.pushUnrelated();
+    expect(await readyPods(stage)).toEqual(pods);
+    expect(await stage.repo.read('app/shop.yaml')).toBe(changed['app/shop.yaml']);
+    const branches = await gitea.api.get(`repos/${stage.repo.owner}/${stage.repo.name}/branches`).json();
+    expect(branches.map(({ name }) => name)).toEqual(['main']);
+  });
+
+  test('a pull request that is closed, reopened and merged is followed, with no false alarm', async ({
+    deploy,
+    expect,
+  }) => {
+    const stage = await deploy(shop(web()));
+    const { plan, number, incident } = await openFix(thaw, stage, shop(web(TIERED)), 'recreate-once');
+    await stage.repo.close(number);
+    await abandoned(plan);
+    await reopen(stage.repo, number);
+    await stage.merge(number, undefined);
+    const cleanUp = await thaw.pullRequest(plan, 1);
+    await resolved(stage, incident);
+    expect((await thaw.get('/plans?armed=true')).items.map(({ id }) => id)).toContain(plan);
+
+    await stage.repo.close(cleanUp);
+    await thaw.untilPlan(plan, ({ steps }) => steps[1].pullRequest?.number > cleanUp);
+    const problems = new Set();
+    const merging = mergeTheRest(thaw, stage, plan, [number, cleanUp]);
+    await thaw.untilPlan(plan, ({ problem, status }) => problems.add(problem) && status === 'done');
+    await merging;
+    expect([...problems]).toEqual([null]);
+    expect(await armedLines(stage.repo)).toEqual([]);
+  });
+
+  test('a plan that was never opened ends with its incident', async ({ deploy, expect }) => {
+    const stage = await deploy(shop(web()));
+    const { id } = await thaw.plan(await breakWith(thaw, stage, shop(web(TIERED))), 'recreate-once');
+    await stage.refresh(await stage.repo.commit(shop(web())));
+    expect((await abandoned(id)).problem).toContain('was resolved');
+  });
+});
+
+describe.concurrent('after the merge', { timeout: 600_000 }, () => {
+  test('a hook deletes nothing once the culprit is reverted, and is taken out', async ({
+    deploy,
+    expect,
+  }) => {
+    const stage = await deploy(shop(web()));
+    const [uid, { app, repo }] = [await uidOf(stage, 'Deployment', 'web'), stage];
+    const { plan, number } = await openFix(thaw, stage, shop(web(TIERED)), 'recreate-once');
+    await app.failed();
+    await kube.patch('Application', 'argocd', app.name, { spec: { syncPolicy: { automated: null } } });
+    await stage.merge(number, undefined);
+    const revert = await repo.commit(shop(web()));
+    await stage.refresh(revert);
+    await kube.patch('Application', 'argocd', app.name, { operation: { sync: { revision: revert } } });
+    await app.until(
+      'synced by hand',
+      ({ operation, status }) => !operation && status.operationState.phase === 'Succeeded',
+    );
+
+    expect(await uidOf(stage, 'Deployment', 'web')).toBe(uid);
+    expect((await mergeTheRest(thaw, stage, plan, [number])).status).toBe('abandoned');
+    expect(await armedLines(repo)).toEqual([]);
+  });
+
+  test('relabel is not resolved after its first step, and ends when the culprit is reverted', async ({
+    deploy,
+    expect,
+  }) => {
+    const stage = await deploy(shop(web()));
+    const { plan, number, incident } = await openFix(thaw, stage, shop(web(TIERED)), 'relabel');
+    await stage.merge(number, undefined);
+    const second = await thaw.pullRequest(plan, 1);
+    expect((await thaw.get(`/incidents/${incident}`)).status).toBe('fixing');
+
+    await stage.refresh(await stage.repo.commit(shop(web())));
+    expect((await abandoned(plan)).problem).toContain('Git no longer asks for the change');
+    await mergeTheRest(thaw, stage, plan, [number, second]);
+    await resolved(stage, incident);
+    expect(await stage.repo.read('app/shop.yaml')).toBe(yaml(web()));
+    expect((await pullOf(stage, second)).merged).toBe(false);
+  });
+
+  test("relabel gives a chart's template its own helper back", async ({ deploy, expect }) => {
+    const template = yaml(web()).replaceAll(
+      /^( +)app: web$/gm,
+      (_, indent) => `${indent}{{- include "labels" . | nindent ${indent.length} }}`,
+    );
+    const helper = (labels) => ({
+      'app/templates/_labels.tpl': `{{- define "labels" -}}\n${yaml(labels).trim()}\n{{- end }}\n`,
+    });
+    const chart = {
+      'app/Chart.yaml': yaml({ apiVersion: 'v2', name: 'shop', version: '1.0.0' }),
+      'app/templates/web.yaml': template,
+    };
+    const stage = await deploy({ ...chart, ...helper({ app: 'web' }) });
+    const { plan } = await openFix(thaw, stage, helper(TIERED), 'relabel');
+
+    expect((await mergeTheRest(thaw, stage, plan)).status).toBe('done');
+    expect((await kube.get('Deployment', stage.namespace, 'web')).spec.selector.matchLabels).toEqual(TIERED);
+    expect(await stage.repo.read('app/templates/web.yaml')).toBe(template);
+  });
+
+  test('the clean-up of a force flag outlives its plan, and a typo', async ({ deploy, expect }) => {
+    const stage = await deploy(shop(job('seed:1')));
+    const { plan, number } = await openFix(thaw, stage, shop(job('seed:2')), 'force');
+    await stage.merge(number, undefined);
+    const cleanUp = await thaw.pullRequest(plan, 1);
+    expect(await thaw.post(`/plans/${plan}/abandon`)).toMatchObject({ status: 'abandoned', armed: true });
+
+    const typo = (await stage.repo.read('app/shop.yaml')).replace('Never', 'Nevre');
+    await stage.repo.commit({ 'app/shop.yaml': typo });
+    await until('the clean-up to be judged again', async () =>
+      (await pullOf(stage, cleanUp)).body.includes('Nevre'),
+    );
+    await mergeTheRest(thaw, stage, plan, [number]);
+    expect(await stage.repo.read('app/shop.yaml')).toBe(yaml(job('seed:2', 'Nevre')));
+  });
+
+  test('a password that is random in every render keeps no plan from ending, and giving up is told', async ({
+    deploy,
+    expect,
+  }) => {
+    const chart = (labels) => ({
+      'app/Chart.yaml': yaml({ apiVersion: 'v2', name: 'shop', version: '1.0.0' }),
+      'app/templates/web.yaml': yaml(web(labels)),
+      'app/templates/login.yaml':
+        'apiVersion: v1\nkind: Secret\nmetadata: { name: login }\ndata: { word: {{ randAlphaNum 12 | b64enc }} }\n',
+    });
+    const stage = await deploy(chart({ app: 'web' }));
+    const { plan, incident } = await openFix(thaw, stage, chart(TIERED), 'keep-live');
+    await kube.patch('Secret', stage.namespace, 'login', { data: { word: btoa('other') } });
+    // An object that has left Git and is never pruned keeps the Application OutOfSync for good.
+    const annotations = {
+      'argocd.argoproj.io/tracking-id': `${stage.app.name}:/ConfigMap:${stage.namespace}/kept`,
+      'argocd.argoproj.io/sync-options': 'Prune=false',
+    };
+    await kube.apply(
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'kept', annotations } },
+      { namespace: stage.namespace },
+    );
+
+    expect((await mergeTheRest(thaw, stage, plan)).status).toBe('done');
+    expect((await stage.app.get()).status.sync.status).toBe('OutOfSync');
+    expect(await timelineOf(thaw, incident)).toContainEqual(
+      expect.stringMatching(/^Resolved: the change was given up on purpose/),
+    );
+  });
+
+  test('an Application that loses the label of the watch is stale, and not resolved', async ({
+    deploy,
+    expect,
+  }) => {
+    const stage = await deploy(shop(web()));
+    await breakWith(thaw, stage, shop(web(TIERED)));
+    const label = (run) =>
+      kube.patch('Application', 'argocd', stage.app.name, { metadata: { labels: { 'thaw.test/run': run } } });
+    await label(null);
+    expect((await thaw.incident(stage.app.name, ({ stale }) => stale)).status).toBe('open');
+    await label(RUN);
+    await thaw.incident(stage.app.name, ({ stale }) => !stale);
+  });
+});
