@@ -22,6 +22,16 @@ test('the wizard loses nothing to a refusal or a reload, and its plan can be dow
   const review = page.getByRole('button', { name: 'Review the plan' });
   await intended.check();
   await rename.check();
+  const harm = 'runs again from the start';
+  const rerun = page.getByRole('table', { name: 'Forecast' }).getByRole('row').filter({ hasText: harm });
+  await expect(rerun.getByRole('cell').first()).toHaveText('Created');
+  await expect(page.getByRole('list', { name: 'Risk' }).filter({ hasText: harm })).toHaveCount(0);
+  const harmless = page.getByRole('table', { name: 'Objects with no harm' });
+  await expect(harmless).toBeHidden();
+  await page.getByText(/more objects?, with no harm/).click();
+  await expect(harmless).toBeVisible();
+  await expectAccessible(page);
+
   await newName.fill('Not A Name');
   await review.click();
   await expect(alert(page)).toBeVisible();
@@ -37,6 +47,7 @@ test('the wizard loses nothing to a refusal or a reload, and its plan can be dow
   await page.waitForURL('**/plans/*');
   await page.reload();
   await expect(page.getByRole('insertion')).toHaveText(['name: migrate-42']);
+  await expect(rerun.getByRole('rowheader')).toContainText('migrate-42');
 
   const download = page.waitForEvent('download');
   await page.getByRole('link', { name: 'Download patch' }).click();
@@ -131,6 +142,7 @@ test('an unproven plan opens only once acknowledged, and a changed diff is ackno
         state: 'waiting',
         diff: `--- a/job.yaml\n+++ b/job.yaml\n@@ -1 +1 @@\n-image: web:3\n+image: ${image}\n`,
         proof: { checks: [{ title: 'Dry-run', outcome: 'unknown', detail: 'RBAC refuses it.' }] },
+        forecast: [],
         notes: [],
         alsoReaches: [],
         alsoReachesUnseen: 0,

@@ -3,6 +3,7 @@ import { CircleCheck, OctagonAlert, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { TONE_TEXT, type Tone } from '#app/_ui/tone.ts';
 import { count, objectName } from '#app/_ui/words.ts';
+import type { ForecastBody } from '#lib/server/api/schemas/forecast.ts';
 import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 
 type Risk = RemedyBody['risk'];
@@ -24,9 +25,10 @@ const DATA_LOSS: Record<Risk['dataLoss'], Level> = {
   certain: ['danger', 'Data will be lost'],
 };
 
-/** The same four lines in the same order, so that remedies compare at a glance. */
-export function RiskList({ risk }: { risk: Risk }): ReactNode {
-  const { downtime, dataLoss, addressChange, deletes, warnings } = risk;
+/** The same four lines in the same order, so that remedies compare at a glance. The forecast's harms have their own table. */
+export function RiskList({ risk, forecast }: { risk: Risk; forecast: ForecastBody }): ReactNode {
+  const { downtime, dataLoss, addressChange, deletes } = risk;
+  const warnings = risk.warnings.filter((warning) => !forecast.some(({ harms }) => harms.includes(warning)));
   return (
     <ul aria-label="Risk" className="space-y-1.5">
       <Line level={DOWNTIME[downtime]} />

@@ -112,6 +112,7 @@ test("the provider's answer works once, in the browser that asked, and leads onl
 test('a viewer reads a plan, is offered nothing that they may not do, and is told why', async ({ page }) => {
   await signIn(page, 'payments-watcher', '/plans/payments-plan');
   await expect(page.getByText('Ask an operator to open the pull request')).toBeVisible();
+  await expect(page.getByText('Ask an operator to abandon this plan')).toBeVisible();
   await expect(page.getByText('1 owner of other teams')).toBeVisible();
   await expect(page.getByRole('button', { name: /Open pull request|Abandon/ })).toHaveCount(0);
 

@@ -10,7 +10,9 @@ const STATES: Record<CheckBody['state'], { label: string; tone: Tone }> = {
   unjudged: { label: 'Not judged', tone: 'caution' },
 };
 
-export function StateBadge({ check: { state, risksData } }: { check: CheckBody }): ReactNode {
+export function StateBadge({ check }: { check: CheckBody }): ReactNode {
+  const { state, risksData, awaitsAcceptance } = check;
+  if (state === 'failed' && awaitsAcceptance) return <Badge tone="danger">Would erase data</Badge>;
   if (state === 'passed' && risksData) return <Badge tone="danger">Risks data</Badge>;
   return <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>;
 }

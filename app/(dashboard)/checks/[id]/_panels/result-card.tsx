@@ -2,6 +2,7 @@ import { Lock, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCan } from '#app/_api/use-session.ts';
 import { FieldValues } from '#app/_incidents/field-values.tsx';
+import { Harms } from '#app/_plans/harms.tsx';
 import { Badge } from '#app/_ui/badge.tsx';
 import { Button } from '#app/_ui/button.tsx';
 import { ExternalLink } from '#app/_ui/external-link.tsx';
@@ -19,6 +20,11 @@ const VERDICTS: Record<Result['verdict'], [string, Tone]> = {
   accepted: ['Has a remedy', 'neutral'],
 };
 
+function badgeOf({ erasesData, risksData, verdict, advice }: Result): [string, Tone] | null {
+  if (risksData) return [erasesData ? 'Erases data' : 'May lose data', 'danger'];
+  return verdict === 'accepted' && advice.length === 0 ? null : VERDICTS[verdict];
+}
+
 interface Props {
   result: Result;
   isOpening: boolean;
@@ -28,16 +34,26 @@ interface Props {
 export function ResultCard({ result, isOpening, onFix }: Props): ReactNode {
   const { fields, message, advice } = result;
   const canOperate = useCan('operator');
-  const [label, tone] = result.risksData ? (['May lose data', 'danger'] as const) : VERDICTS[result.verdict];
+  const badge = badgeOf(result);
+  const harms = result.harms.map(({ text, severity, acceptedBy }) => ({
+    text: acceptedBy ? `${text} Accepted by ${acceptedBy}.` : text,
+    severity,
+  }));
   return (
     <div className="card divide-y overflow-hidden">
       <div className="flex flex-wrap items-center gap-2 bg-subtle px-3.5 py-2.5">
         <h3 className="font-semibold">{objectName(result)}</h3>
-        <Badge tone={tone}>{label}</Badge>
+        {badge && <Badge tone={badge[1]}>{badge[0]}</Badge>}
+        {result.effect === 'prune' && <Badge>Pruned</Badge>}
         <span className="ml-auto text-xs text-muted">
           {result.owner?.name} · {result.cluster}
         </span>
       </div>
+      {harms.length > 0 && (
+        <div className="px-3.5 py-2.5">
+          <Harms harms={harms} />
+        </div>
+      )}
       {fields.map(({ origin, ...field }) => (
         <div key={field.path} className="divide-y">
           <p className="flex flex-wrap items-center gap-2 px-3.5 py-2.5">

@@ -8,8 +8,8 @@ import type { CheckDetailBody } from '#lib/server/api/schemas/check.ts';
 import { type Result, ResultCard } from './result-card.tsx';
 import { useFix } from './use-fix.ts';
 
-function isPlain({ verdict, advice }: Result): boolean {
-  return verdict === 'accepted' && advice.length === 0;
+function isPlain({ verdict, advice, harms }: Result): boolean {
+  return verdict === 'accepted' && advice.length === 0 && harms.length === 0;
 }
 
 export function Results({ check }: { check: CheckDetailBody }): ReactNode {
@@ -20,6 +20,12 @@ export function Results({ check }: { check: CheckDetailBody }): ReactNode {
   return (
     <>
       <Failure error={fix.error} />
+      {check.awaitsAcceptance && check.pullRequest.state === 'open' && (
+        <Notice tone="danger" title="If this data is meant to go">
+          Someone with write access can comment <code>/thaw accept-data-loss</code> on the pull request. It
+          counts only for what Thaw has named by then.
+        </Notice>
+      )}
       {check.errors.map((error) => (
         <Notice key={error} tone="caution" title="Not judged">
           {error}
@@ -44,6 +50,7 @@ export function Results({ check }: { check: CheckDetailBody }): ReactNode {
               <li key={result.key} className="flex flex-wrap items-center gap-x-2 px-3.5 py-2">
                 {objectName(result)}
                 {result.action === 'create' && <Badge>New, not dry-run</Badge>}
+                {result.effect === 'prune' && <Badge>Pruned</Badge>}
                 <span className="ml-auto text-xs text-muted">
                   {result.owner?.name} · {result.cluster}
                 </span>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useCan } from '#app/_api/use-session.ts';
 import { PlanStatus } from '#app/_plans/plan-status.tsx';
+import { NeedsOperator } from '#app/_ui/needs-operator.tsx';
 import { Panel } from '#app/_ui/panel.tsx';
 import { Properties, Property } from '#app/_ui/properties.tsx';
 import { TimeAgo } from '#app/_ui/time.tsx';
@@ -30,7 +31,8 @@ export function Facts({ plan }: { plan: PlanBody }): ReactNode {
           ))}
         </Properties>
       </Panel>
-      {canOperate && !['done', 'abandoned', 'refuted'].includes(plan.status) && <Abandon plan={plan} />}
+      {!['done', 'abandoned', 'refuted'].includes(plan.status) &&
+        (canOperate ? <Abandon plan={plan} /> : <NeedsOperator to="abandon this plan" />)}
     </>
   );
 }

@@ -7,7 +7,7 @@ export function RiskPanel({ plan, className }: { plan: PlanBody; className: stri
   return (
     <div className={className}>
       <Panel title="Risk">
-        <RiskList risk={plan.risk} />
+        <RiskList risk={plan.risk} forecast={plan.steps.flatMap(({ forecast }) => forecast)} />
       </Panel>
     </div>
   );

@@ -1,6 +1,7 @@
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { apiUrl } from '#app/_api/client.ts';
+import { Forecast } from '#app/_plans/forecast.tsx';
 import { Badge } from '#app/_ui/badge.tsx';
 import { CodeBlock } from '#app/_ui/code-block.tsx';
 import { Diff } from '#app/_ui/diff.tsx';
@@ -55,6 +56,7 @@ export function StepPanel({ plan, step, number }: Props): ReactNode {
       {step.notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
+      <Forecast forecast={step.forecast} />
       {step.diff && <Diff text={step.diff} />}
       {step.manualPatch && <CodeBlock label="patch to apply by hand" text={step.manualPatch} />}
       <div>

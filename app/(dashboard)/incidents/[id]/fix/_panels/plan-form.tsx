@@ -4,6 +4,7 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { post } from '#app/_api/client.ts';
 import { useCan } from '#app/_api/use-session.ts';
+import { Forecast } from '#app/_plans/forecast.tsx';
 import { useDraft } from '#app/_state/use-draft.ts';
 import { Button } from '#app/_ui/button.tsx';
 import { Form } from '#app/_ui/form.tsx';
@@ -47,8 +48,9 @@ export function PlanForm({ incidentId, remedy, intent }: Props): ReactNode {
 
   return (
     <Panel title={remedy.title}>
-      <Form className="max-w-2xl space-y-4" onSubmit={create.mutate}>
-        <p className="text-muted">{remedy.reason}</p>
+      <p className="max-w-2xl text-muted">{remedy.reason}</p>
+      <Forecast forecast={remedy.forecast} />
+      <Form className="max-w-2xl space-y-4 pt-1.5" onSubmit={create.mutate}>
         {questions.map((question) => (
           <QuestionInput
             key={question.id}

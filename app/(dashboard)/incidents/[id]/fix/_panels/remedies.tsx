@@ -88,7 +88,7 @@ function RemedyCard({
     >
       <p className="text-muted lg:min-h-15">{remedy.summary}</p>
       <div className="border-t pt-3">
-        <RiskList risk={remedy.risk} />
+        <RiskList risk={remedy.risk} forecast={remedy.forecast} />
       </div>
     </ChoiceCard>
   );
