@@ -1,5 +1,5 @@
 name: Thaw check
-description: Asks your cluster whether Argo CD or Flux could sync a pull request, and names the fields that cannot change.
+description: Asks your cluster whether Argo CD or Flux could sync a pull request, and names the fields that cannot change and the data that would go.
 branding: { icon: lock, color: blue }
 
 inputs:
@@ -18,6 +18,9 @@ inputs:
   sarif:
     description: A file to write the results to as SARIF.
     default: ''
+  allow-data-loss:
+    description: With `true`, a change that would erase data gets a warning and does not fail.
+    default: 'false'
 
 runs:
   using: composite
@@ -39,6 +42,7 @@ runs:
         HEAD: ${{ inputs.head }}
         KUBECONFIG_TEXT: ${{ inputs.kubeconfig }}
         SARIF: ${{ inputs.sarif }}
+        ALLOW_DATA_LOSS: ${{ inputs.allow-data-loss }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         if [ -n "$KUBECONFIG_TEXT" ]; then
@@ -47,7 +51,9 @@ runs:
           trap 'rm -f "$KUBECONFIG"' EXIT
           printf '%s\n' "$KUBECONFIG_TEXT" >"$KUBECONFIG"
         fi
+        [ "$ALLOW_DATA_LOSS" = true ] || ALLOW_DATA_LOSS=
         # Owners that follow HEAD follow this branch.
         git -C "$CHECKOUT" symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$DEFAULT_BRANCH"
         node "$GITHUB_ACTION_PATH/lib/cli/main.ts" check --repo="$CHECKOUT" --base="$BASE" --head="$HEAD" \
-          --format=github --report="markdown=$GITHUB_STEP_SUMMARY" ${SARIF:+"--report=sarif=$SARIF"}
+          --format=github --report="markdown=$GITHUB_STEP_SUMMARY" ${SARIF:+"--report=sarif=$SARIF"} \
+          ${ALLOW_DATA_LOSS:+--allow-data-loss}

@@ -9,6 +9,7 @@ import { formatGithub } from '#lib/workflows/checks/formats/github.ts';
 import { formatMarkdown } from '#lib/workflows/checks/formats/markdown.ts';
 import { formatSarif } from '#lib/workflows/checks/formats/sarif.ts';
 import { formatError, formatText } from '#lib/workflows/checks/formats/text.ts';
+import { withAcceptances } from '#lib/workflows/checks/losses.ts';
 import { checkManifests, type ManifestFile } from '#lib/workflows/checks/manifests.ts';
 import { reachableCluster } from '#lib/workflows/checks/reachable.ts';
 import { type CheckError, type CheckReport, exitCodeOf } from '#lib/workflows/checks/report.ts';
@@ -29,6 +30,7 @@ export interface CheckFlags extends Partial<CloneOptions> {
   namespace?: string;
   context?: string;
   format: Format;
+  allowDataLoss?: boolean;
   /** More copies of the report: a format, and the file to write it to. */
   report?: [Format, string][];
 }
@@ -36,7 +38,8 @@ export interface CheckFlags extends Partial<CloneOptions> {
 /** Runs `thaw check`, and gives its exit code. */
 export async function check(flags: CheckFlags): Promise<number> {
   const { format } = flags;
-  const report = await (flags.filename ? checkFiles(flags) : checkClone(flags));
+  const found = await (flags.filename ? checkFiles(flags) : checkClone(flags));
+  const report = flags.allowDataLoss ? withAcceptances(found, () => '--allow-data-loss') : found;
   process.stdout.write(FORMATTERS[format](report));
   // JSON goes to a program, and whoever reads the job's log still needs to learn why it could not tell.
   const untold = report.results.flatMap(({ verdict, file = null, line = null, message }) =>

@@ -13,7 +13,7 @@ It reads and dry-runs on the cluster that KUBECONFIG names, and changes nothing.
 
 Exit codes:
   0  every object is accepted
-  1  something is immutable or invalid
+  1  something is immutable or invalid, or the change would erase data
   2  could not tell: unreadable input, no cluster, or no right to dry-run`;
 
 export function checkCommand(program: Command): void {
@@ -33,6 +33,9 @@ export function checkCommand(program: Command): void {
     .addOption(ofClone('--base <ref>', 'what the change would be merged into'))
     .addOption(ofClone('--head <ref>', 'the change (default: HEAD)'))
     .addOption(ofClone('--branch <name>', "origin's branch that --base stands for, where that is a commit"))
+    .addOption(
+      ofClone('--allow-data-loss', 'name the data that the change would erase, but do not fail for it'),
+    )
     .option('--context <name>', 'the kubeconfig context to use (default: the current one)')
     .addOption(new Option('--format <format>', 'how to print the results').choices(FORMATS).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))

@@ -60,6 +60,28 @@ describe.each([
   });
 });
 
+it.each([
+  ['github', hubHeaders, hubPayload, 'issue_comment', { issue: { pull_request: {} } }, { issue: {} }],
+  [
+    'gitea',
+    teaHeaders,
+    hubPayload,
+    'issue_comment',
+    { issue: { pull_request: {} } },
+    { issue: { pull_request: null } },
+  ],
+  ['gitlab', labHeaders, labPayload, 'Note Hook', { merge_request: {} }, { issue: {} }],
+])(
+  'heeds a comment on %s only if it is on a pull request',
+  (type, headers, payload, event, onPull, onIssue) => {
+    const bodies = [onPull, onIssue].map((place) => JSON.stringify({ ...JSON.parse(payload), ...place }));
+    expect(bodies.map((body) => read(headers(event, 'secret', body), body))).toEqual([
+      { repository: `https://${type}.test/a/b` },
+      null,
+    ]);
+  },
+);
+
 it('refuses a body that changed after it was signed', () => {
   expect(() => read(hubHeaders('push', 'secret', hubPayload), `${hubPayload} `)).toThrow(
     /No configured forge signed/,

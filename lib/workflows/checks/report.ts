@@ -16,6 +16,13 @@ export interface Suggestion {
   cost: Cost;
 }
 
+export interface CheckHarm extends Pick<Harm, 'text' | 'dataLoss' | 'downtime'> {
+  /** Set where data is erased for certain. It stays the same from push to push, while the data does. */
+  lossId?: string | undefined;
+  /** A forge's account, or the flag of `thaw check`. */
+  acceptedBy?: string | undefined;
+}
+
 /** What the cluster says to one object, safe to print. */
 export interface CheckResult {
   kind: string;
@@ -41,7 +48,7 @@ export interface CheckResult {
   hindrance?: string;
   /** What the sync would do to it, and what follows from that. */
   effect?: ForecastEntry['effect'];
-  harms?: Pick<Harm, 'text' | 'dataLoss'>[];
+  harms?: CheckHarm[];
   /** Set where the details could give a Secret away. */
   withheld?: true;
   /** The safest remedy first. */
@@ -77,12 +84,12 @@ export function resultOf(diagnosis: Diagnosis): CheckResult {
 }
 
 /** A known refusal outranks what could not be told: the change must not ship either way. */
-export function exitCodeOf({ results, errors }: CheckReport, { allowDataLoss = false } = {}): 0 | 1 | 2 {
-  if (!allowDataLoss && results.some(erasesData)) return 1;
+export function exitCodeOf({ results, errors }: CheckReport): 0 | 1 | 2 {
+  if (results.some(awaitsAcceptance)) return 1;
   if (results.some(({ verdict }) => verdict === 'immutable' || verdict === 'invalid')) return 1;
   return errors.length > 0 || results.some(({ verdict }) => verdict === 'unknown') ? 2 : 0;
 }
 
-export function erasesData({ harms = [] }: CheckResult): boolean {
-  return harms.some(({ dataLoss }) => dataLoss === 'certain');
+export function awaitsAcceptance({ harms = [] }: CheckResult): boolean {
+  return harms.some(({ lossId, acceptedBy }) => lossId !== undefined && acceptedBy === undefined);
 }

@@ -2,7 +2,11 @@ import { z } from 'zod';
 import type { WebhookFormat } from '../driver.ts';
 import { hmac, sameSecret } from '../signature.ts';
 
-const eventSchema = z.object({ repository: z.object({ full_name: z.string() }), ref: z.string().optional() });
+const eventSchema = z.object({
+  repository: z.object({ full_name: z.string() }),
+  ref: z.string().optional(),
+  issue: z.object({ pull_request: z.unknown().optional() }).optional(),
+});
 
 export const webhook: WebhookFormat = {
   // Gitea sends GitHub's headers beside its own.
@@ -12,8 +16,9 @@ export const webhook: WebhookFormat = {
 
   read(headers, payload) {
     const type = headers.get('x-github-event');
-    if (type !== 'pull_request' && type !== 'push') return null;
-    const { repository, ref } = eventSchema.parse(payload);
+    if (type !== 'pull_request' && type !== 'push' && type !== 'issue_comment') return null;
+    const { repository, ref, issue } = eventSchema.parse(payload);
+    if (type === 'issue_comment') return issue?.pull_request ? repository.full_name : null;
     return type === 'pull_request' || ref?.startsWith('refs/heads/') ? repository.full_name : null;
   },
 };

@@ -6,7 +6,10 @@ import type { Delivery } from '../types.ts';
 const SIGNING_KEY = 'whsec_';
 const MAX_AGE_SECONDS = 5 * 60;
 
-const eventSchema = z.object({ project: z.object({ path_with_namespace: z.string() }) });
+const eventSchema = z.object({
+  project: z.object({ path_with_namespace: z.string() }),
+  merge_request: z.unknown().optional(),
+});
 
 export const webhook: WebhookFormat = {
   isSigned: (delivery, secret) =>
@@ -17,8 +20,9 @@ export const webhook: WebhookFormat = {
   read(headers, payload) {
     // Tags have a hook of their own.
     const type = headers.get('x-gitlab-event');
-    if (type !== 'Merge Request Hook' && type !== 'Push Hook') return null;
-    return eventSchema.parse(payload).project.path_with_namespace;
+    if (type !== 'Merge Request Hook' && type !== 'Push Hook' && type !== 'Note Hook') return null;
+    const { project, merge_request } = eventSchema.parse(payload);
+    return type !== 'Note Hook' || merge_request ? project.path_with_namespace : null;
   },
 };
 

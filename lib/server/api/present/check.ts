@@ -1,9 +1,11 @@
 import type { Check } from '#lib/store/db/generated/client.ts';
-import { adviceOn, headline, risksData } from '#lib/workflows/checks/formats/words.ts';
-import { exitCodeOf } from '#lib/workflows/checks/report.ts';
+import { adviceOn, headline } from '#lib/workflows/checks/formats/words.ts';
+import { erasesData, risksData } from '#lib/workflows/checks/losses.ts';
+import { awaitsAcceptance, exitCodeOf } from '#lib/workflows/checks/report.ts';
 import { isFixable, resultKey } from '#lib/workflows/checks/server/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { CheckBody, CheckDetailBody } from '../schemas/check.ts';
+import { severityOf } from './forecast.ts';
 
 function summaryOf({ state, report, pullState }: Check): string {
   if (state === 'checking')
@@ -19,6 +21,7 @@ export function presentCheck(check: Check): CheckBody {
     state: state === 'checking' && check.pullState !== 'open' ? 'unjudged' : state,
     summary: summaryOf(check),
     risksData: report.results.some(risksData),
+    awaitsAcceptance: report.results.some(awaitsAcceptance),
     repository: check.projectUrl,
     pullRequest: {
       number,
@@ -51,8 +54,15 @@ export function presentCheckDetail({ forges }: Runtime, check: Check): CheckDeta
       };
     });
     const told = {
+      effect: result.effect ?? null,
+      harms: (result.harms ?? []).map((harm) => ({
+        text: harm.text,
+        severity: severityOf(harm),
+        acceptedBy: harm.acceptedBy ?? null,
+      })),
       advice: adviceOn(result),
       risksData: risksData(result),
+      erasesData: erasesData(result),
       fixable: isFixable(check, result),
     };
     return {

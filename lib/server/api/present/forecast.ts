@@ -1,5 +1,5 @@
-import type { ForecastEntry } from '#lib/forecast/types.ts';
-import type { ForecastBody } from '../schemas/forecast.ts';
+import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
+import type { ForecastBody, Severity } from '../schemas/forecast.ts';
 
 export function presentForecast(entries: ForecastEntry[] = []): ForecastBody {
   return entries.map(({ group, kind, namespace, name, effect, harms }) => ({
@@ -9,10 +9,14 @@ export function presentForecast(entries: ForecastEntry[] = []): ForecastBody {
     name,
     effect,
     harms: harms.map(({ text }) => text),
-    harmed: harms.map(({ type, object, dataLoss, downtime, fatal }) => ({
-      type,
-      object,
-      severity: dataLoss ? 'data' : downtime || fatal ? 'downtime' : 'notice',
-    })),
+    harmed: harms.map((harm) => ({ type: harm.type, object: harm.object, severity: severityOf(harm) })),
   }));
+}
+
+export function severityOf({
+  dataLoss,
+  downtime,
+  fatal,
+}: Pick<Harm, 'dataLoss' | 'downtime' | 'fatal'>): Severity {
+  return dataLoss ? 'data' : downtime || fatal ? 'downtime' : 'notice';
 }

@@ -9,7 +9,7 @@ export const webhookRoutes: Route[] = [
     {
       method: 'post',
       path: '/webhooks',
-      summary: "Take a forge's signed pull request or push event, and check at once",
+      summary: "Take a forge's signed pull request, comment or push event, and check at once",
       response: z.object({ heeded: z.boolean() }),
     },
     async ({ runtime, http }) => {

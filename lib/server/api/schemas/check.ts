@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { EFFECTS } from '#lib/forecast/types.ts';
+import { severitySchema } from './forecast.ts';
 import { pageQuerySchema } from './list.ts';
 import { textSchema, timeSchema } from './values.ts';
 
@@ -9,7 +11,8 @@ export const checkSchema = z
     id: z.string(),
     state: stateSchema,
     summary: z.string(),
-    risksData: z.boolean().describe('It passes by recreating something that holds data'),
+    risksData: z.boolean().describe('Its sync would lose data, or may'),
+    awaitsAcceptance: z.boolean().describe('It would erase data, and nobody has accepted that yet'),
     repository: z.string(),
     pullRequest: z.object({
       number: z.int(),
@@ -34,6 +37,10 @@ const resultSchema = z.object({
   owner: z.object({ kind: z.string(), namespace: z.string().nullable(), name: z.string() }).nullable(),
   verdict: z.enum(['accepted', 'immutable', 'invalid', 'unknown']),
   action: z.enum(['create', 'update', 'prune']).nullable(),
+  effect: z.enum(EFFECTS).nullable().describe('What the sync would do to the object'),
+  harms: z
+    .array(z.object({ text: z.string(), severity: severitySchema, acceptedBy: z.string().nullable() }))
+    .describe('What follows from that, worst first'),
   message: z.string().nullable(),
   fields: z.array(
     z.object({
@@ -47,6 +54,7 @@ const resultSchema = z.object({
   ),
   advice: z.array(z.string()).describe('The safest remedy, or the cost of one that is in place'),
   risksData: z.boolean(),
+  erasesData: z.boolean(),
   fixable: z.boolean(),
 });
 

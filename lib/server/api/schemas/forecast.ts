@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { EFFECTS, HARM_TYPES } from '#lib/forecast/types.ts';
 import { objectRefSchema } from './values.ts';
 
+export const severitySchema = z.enum(['data', 'downtime', 'notice']);
+
 export const forecastSchema = z
   .array(
     objectRefSchema.extend({
@@ -12,7 +14,7 @@ export const forecastSchema = z
           z.object({
             type: z.enum(HARM_TYPES),
             object: objectRefSchema,
-            severity: z.enum(['data', 'downtime', 'notice']),
+            severity: severitySchema,
           }),
         )
         .describe('For each of `harms`, its kind and the object that suffers it'),
@@ -21,4 +23,5 @@ export const forecastSchema = z
   .describe('Each object that the sync touches, harm first')
   .meta({ id: 'Forecast' });
 
+export type Severity = z.infer<typeof severitySchema>;
 export type ForecastBody = z.infer<typeof forecastSchema>;

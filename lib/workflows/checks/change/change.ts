@@ -12,6 +12,7 @@ import { followers, readers } from '#lib/workflows/changes/readers.ts';
 import { WITHHELD } from '#lib/workflows/changes/templates.ts';
 import type { Comparison, Proposed, Services } from '#lib/workflows/changes/types.ts';
 import { storableMessage } from '#lib/workflows/incidents/failures.ts';
+import { lossFirst } from '../losses.ts';
 import type { CheckError, CheckReport } from '../report.ts';
 import { resultsOf, type Telling } from './results.ts';
 
@@ -66,7 +67,7 @@ export async function checkChange(
       );
     }
   }
-  return report;
+  return { ...report, results: lossFirst(report.results) };
 }
 
 function errorOf(owner: OwnerId, why: string): CheckError {

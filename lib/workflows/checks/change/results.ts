@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
@@ -45,7 +46,7 @@ export async function resultsOf(
     const { object } = fate.diagnosis;
     const harms = ownHarms(entries.get(refKey(object)), judgement);
     const told = await tell(telling, affected, judgement, fate, harms);
-    const result = { ...told, ...consequences(entries.get(refKey(object)), harms), group: object.group };
+    const result = { ...told, ...consequences(entries.get(refKey(object)), judgement), group: object.group };
     results.push(affected.couldLeak ? withoutRendered(result, fate.diagnosis) : result);
   }
   for (const [at, { object, exists }] of judgement.strangers.entries()) {
@@ -67,7 +68,7 @@ export async function resultsOf(
       ...said,
       fields: [],
       inferredFields: [],
-      ...consequences(entry, ownHarms(entry, judgement)),
+      ...consequences(entry, judgement),
     };
     results.push(affected.couldLeak ? withoutHarmTexts(result) : result);
   }
@@ -95,11 +96,20 @@ function ownHarms(entry: ForecastEntry | undefined, { forecast }: ChangeJudgemen
 
 function consequences(
   entry: ForecastEntry | undefined,
-  harms: Harm[],
+  judgement: ChangeJudgement,
 ): Pick<CheckResult, 'effect' | 'harms'> {
-  return entry
-    ? { effect: entry.effect, harms: harms.map(({ text, dataLoss }) => ({ text, dataLoss })) }
-    : {};
+  if (!entry) return {};
+  const harms = ownHarms(entry, judgement).map((harm) => {
+    const { text, dataLoss, downtime } = harm;
+    return { text, dataLoss, downtime, ...(dataLoss === 'certain' && { lossId: lossIdOf(harm, judgement) }) };
+  });
+  return { effect: entry.effect, harms };
+}
+
+/** With the UID, an object that later takes the same name is another loss. */
+function lossIdOf({ object, text }: Harm, { forecast, cluster }: ChangeJudgement): string {
+  const uid = forecast?.scene.state.get(refKey(object))?.metadata.uid;
+  return hash('sha256', JSON.stringify([cluster?.name, uid, text])).slice(0, 32);
 }
 
 async function tell(

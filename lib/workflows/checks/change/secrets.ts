@@ -6,7 +6,7 @@ import { WITHHELD } from '#lib/workflows/changes/templates.ts';
 import type { CheckResult } from '../report.ts';
 
 /** Thaw's own words, which a Secret's value may happen to equal. */
-const OWN_WORDS = /^(verdict|action|effect|downtime|dataLoss|via)$/;
+const OWN_WORDS = /^(verdict|action|effect|downtime|dataLoss|lossId|via)$/;
 
 /** Leaves nothing that the change's own templates could have written. */
 export function withoutRendered(result: CheckResult, { live }: Diagnosis): CheckResult {

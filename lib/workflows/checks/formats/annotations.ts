@@ -1,13 +1,16 @@
 import { describeRef } from '#lib/base/kube/object.ts';
-import type { CheckReport, CheckResult } from '../report.ts';
-import { adviceOn, isWorthTelling, risksData, showValue } from './words.ts';
+import { risksData } from '../losses.ts';
+import { awaitsAcceptance, type CheckReport, type CheckResult } from '../report.ts';
+import { adviceOn, harmsTold, isWorthTelling, needsAttention, showValue } from './words.ts';
 
 export const RULES = {
   'immutable-field': 'A field cannot change after creation',
   'invalid-object': 'The object would be refused',
   'not-judged': 'The change could not be judged',
-  'data-loss': 'Something that holds data would be recreated',
+  'data-loss': 'The sync would lose data, or may',
   'remedy-in-place': 'A remedy gets the change through',
+  pruned: 'The object would be pruned',
+  harm: 'The sync would disturb something that runs',
 };
 
 /** One remark on one line, which is what SARIF and GitHub's annotations are made of. */
@@ -33,8 +36,13 @@ export function annotationsOf({ results, errors }: CheckReport): Annotation[] {
 }
 
 function kindOf(result: CheckResult): Pick<Annotation, 'rule' | 'level'> {
-  if (risksData(result)) return { rule: 'data-loss', level: 'warning' };
-  if (result.verdict === 'accepted') return { rule: 'remedy-in-place', level: 'note' };
+  if (awaitsAcceptance(result)) return { rule: 'data-loss', level: 'error' };
+  if (result.verdict === 'accepted') {
+    if (risksData(result)) return { rule: 'data-loss', level: 'warning' };
+    if (result.remedy) return { rule: 'remedy-in-place', level: 'note' };
+    const level = needsAttention(result) ? 'warning' : 'note';
+    return { rule: result.effect === 'prune' ? 'pruned' : 'harm', level };
+  }
   const rules = { immutable: 'immutable-field', invalid: 'invalid-object', unknown: 'not-judged' } as const;
   return { rule: rules[result.verdict], level: 'error' };
 }
@@ -43,8 +51,9 @@ function annotate(result: CheckResult): Annotation[] {
   const { owner, cluster, fields, file = null, line = null } = result;
   const subject = describeRef(result) + (owner ? ` (${describeRef(owner)}, to ${cluster})` : '');
   const saying = (what: string | null): string =>
-    [`${subject}:`, what, ...adviceOn(result)].filter(Boolean).join(' ');
-  if (fields.length === 0) return [{ ...kindOf(result), message: saying(result.message), file, line }];
+    [`${subject}:`, ...harmsTold(result), what, ...adviceOn(result)].filter(Boolean).join(' ');
+  const said = result.effect === 'prune' ? 'It would be pruned.' : result.message;
+  if (fields.length === 0) return [{ ...kindOf(result), message: saying(said), file, line }];
   return fields.map(({ path, live, desired, origin }) => ({
     ...kindOf(result),
     message: saying(`${path} cannot change from ${showValue(live)} to ${showValue(desired)}.`),

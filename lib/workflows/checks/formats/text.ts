@@ -1,11 +1,18 @@
 import type { Colors } from 'picocolors/types';
-import type { Verdict } from '#lib/analysis/diagnose/types.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
+import { erasesData, risksData } from '../losses.ts';
 import type { CheckError, CheckReport, CheckResult } from '../report.ts';
-import { adviceOn, placeOf, showValue } from './words.ts';
+import { adviceOn, harmsTold, placeOf, showValue } from './words.ts';
 
-const VERDICTS: Verdict[] = ['immutable', 'invalid', 'unknown', 'accepted'];
-const COLOURS = { accepted: 'green', immutable: 'red', invalid: 'red', unknown: 'yellow' } as const;
+/** In the order of the summary. */
+const COLOURS = {
+  'data loss': 'red',
+  immutable: 'red',
+  invalid: 'red',
+  unknown: 'yellow',
+  pruned: 'yellow',
+  accepted: 'green',
+} as const;
 const INDENT = ' '.repeat(11);
 const LONGEST_MESSAGE = 1000;
 
@@ -13,10 +20,10 @@ const LONGEST_MESSAGE = 1000;
 export function formatText({ results, errors }: CheckReport, colors: Colors): string {
   if (results.length === 0)
     return errors.length > 0 ? '' : 'The change alters nothing that an owner deploys.\n';
-  const counts = Map.groupBy(results, ({ verdict }) => verdict);
-  const summary = VERDICTS.flatMap((verdict) => {
-    const count = counts.get(verdict)?.length;
-    return count ? [colors[COLOURS[verdict]](`${count} ${verdict}`)] : [];
+  const counts = Map.groupBy(results, (result): string => labelOf(result));
+  const summary = Object.entries(COLOURS).flatMap(([label, colour]) => {
+    const count = counts.get(label)?.length;
+    return count ? [colors[colour](`${count} ${label}`)] : [];
   });
   if (errors.length > 0)
     summary.push(colors.yellow(`${errors.length} ${errors.length > 1 ? 'errors' : 'error'}`));
@@ -27,15 +34,22 @@ export function formatError({ file, line, message }: CheckError): string {
   return printable([placeOf(file, line), message].filter(Boolean).join(': '), LONGEST_MESSAGE);
 }
 
+function labelOf(result: CheckResult): keyof typeof COLOURS {
+  if (result.verdict !== 'accepted') return result.verdict;
+  return erasesData(result) ? 'data loss' : result.effect === 'prune' ? 'pruned' : 'accepted';
+}
+
 function linesOf(result: CheckResult, colors: Colors): string[] {
-  const { verdict, fields, inferredFields, message } = result;
+  const { fields, inferredFields, message } = result;
+  const label = labelOf(result);
   const notes = [
     result.action === 'create' && '(new)',
+    label === 'data loss' && result.effect === 'prune' && '(pruned)',
     placeOf(result.file, result.line),
     result.owner && `${describeRef(result.owner)}, to ${result.cluster}`,
   ].filter(Boolean);
   const heading = [
-    colors[COLOURS[verdict]](verdict.padEnd(INDENT.length - 2)),
+    colors[COLOURS[label]](label.padEnd(INDENT.length - 2)),
     colors.bold(printable(describeRef(result))),
     colors.dim(printable(notes.join('  '))),
   ];
@@ -44,6 +58,7 @@ function linesOf(result: CheckResult, colors: Colors): string[] {
     printable(`: ${showValue(live)} -> ${showValue(desired)}`) +
     (origin ? colors.dim(printable(`  ${placeOf(origin.file, origin.line)}`)) : '');
   const details = [
+    ...harmsTold(result).map((harm) => (risksData(result) ? colors.red(printable(harm)) : printable(harm))),
     ...fields.map(describe),
     // Beside exact fields the server's words add little, and they may be a dump of the whole object.
     ...(message

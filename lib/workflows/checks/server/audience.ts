@@ -10,12 +10,16 @@ export type Disclosure = 'nothing' | 'verdict' | 'everything';
 export async function disclosureFor(project: Project, { author }: Check): Promise<Disclosure> {
   const { mayPush, isPublic } = await project.access();
   if (!mayPush) return 'nothing';
-  if (!isPublic) return 'everything';
+  return !isPublic || (await isWriter(project, author)) ? 'everything' : 'verdict';
+}
+
+/** False where the forge will not tell. */
+export async function isWriter(project: Project, account: string | null): Promise<boolean> {
   try {
-    return author !== null && (await project.mayWrite(author)) ? 'everything' : 'verdict';
+    return account !== null && (await project.mayWrite(account));
   } catch (error) {
     if (!(error instanceof Problem && error.kind === 'forbidden')) throw error;
-    log.warn({ error }, "A pull request's author is taken for a stranger");
-    return 'verdict';
+    log.warn({ error }, "An account on a pull request is taken for a stranger's");
+    return false;
   }
 }

@@ -6,6 +6,7 @@ import type { ForgeEvent, PullRequestDetail } from '#lib/clients/forges/types.ts
 import { type Act, act, THAW } from '#lib/store/audit/act.ts';
 import type { Check } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
+import { newCommands } from './acceptance.ts';
 import { endIncidents } from './fix.ts';
 import { plansOfBranch } from './own-fix.ts';
 import { type Deployed, deployedProjects, inputsOf, ownersOf } from './projects.ts';
@@ -74,7 +75,8 @@ async function poll(runtime: Runtime, deployed: Deployed): Promise<void> {
       .catch(() => null);
     for (const pull of pulls) {
       const row = known.get(pull.number);
-      if (row && isCurrent(row, inputsOf(pull.head.commit, tip ?? '', owners))) continue;
+      const isUpToDate = row && isCurrent(row, inputsOf(pull.head.commit, tip ?? '', owners));
+      if (isUpToDate && (await newCommands(project, row)).length === 0) continue;
       await act(runtime, THAW, (current) => queueCheck(current, deployed, pull, row));
     }
   }

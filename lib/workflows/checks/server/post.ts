@@ -4,7 +4,9 @@ import type { CommitStatus, Project } from '#lib/clients/forges/types.ts';
 import type { Check, CheckState } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { formatMarkdown } from '../formats/markdown.ts';
-import { describeCost, headline, isWorthTelling } from '../formats/words.ts';
+import { describeCost, headline, needsAttention } from '../formats/words.ts';
+import { awaitsAcceptance } from '../report.ts';
+import { ACCEPT } from './acceptance.ts';
 import { FROM_A_FORK, isTurnedAway } from './judge.ts';
 import { plansOfBranch } from './own-fix.ts';
 import { isFixable, resultKey } from './types.ts';
@@ -25,6 +27,17 @@ const VERDICTS: Record<CheckState, string> = {
   unjudged: 'Not judged.',
 };
 
+function verdictOn({ state, report }: Check): string {
+  return state === 'failed' && report.results.some(awaitsAcceptance) ? 'Would erase data.' : VERDICTS[state];
+}
+
+function howToAccept({ report }: Check): string[] {
+  if (!report.results.some(awaitsAcceptance)) return [];
+  return [
+    `If this data is meant to go, someone with write access can accept that with a new comment: ${code(ACCEPT)}. It counts only for what Thaw has named by then, and goes into the audit log.`,
+  ];
+}
+
 function pageOf({ environment }: Runtime, { id }: Check): string {
   return `${environment.url}/checks/${id}`;
 }
@@ -34,7 +47,7 @@ export async function postStatus(
   runtime: Runtime,
   project: Project,
   check: Check,
-  description = VERDICTS[check.state],
+  description = verdictOn(check),
 ): Promise<void> {
   const status = { context: CONTEXT, state: STATUSES[check.state], description, url: pageOf(runtime, check) };
   const posted = hash('sha1', JSON.stringify([check.headCommit, status]), 'base64');
@@ -46,8 +59,9 @@ export async function postStatus(
 export async function postVerdict(runtime: Runtime, project: Project, check: Check): Promise<void> {
   if (isTurnedAway(runtime, check)) return postStatus(runtime, project, check, `Not judged. ${FROM_A_FORK}`);
   const comment = [
-    `### Thaw: ${VERDICTS[check.state]}`,
+    `### Thaw: ${verdictOn(check)}`,
     `This repository is public, and Thaw does not know the author to have write access. A maintainer can ${link('read the details', pageOf(runtime, check))}.`,
+    ...howToAccept(check),
   ].join('\n\n');
   try {
     await project.keepComment(check.number, 'check', comment, { create: check.state !== 'passed' });
@@ -65,10 +79,10 @@ export async function postOutcome(runtime: Runtime, project: Project, check: Che
     fix: (result) => (isFixable(check, result) ? `${page}?fix=${resultKey(result)}` : undefined),
   });
   const planned = await costOfPlan(runtime, check);
-  const hasNews = report.errors.length > 0 || report.results.some(isWorthTelling) || planned.length > 0;
+  const hasNews = report.errors.length > 0 || report.results.some(needsAttention) || planned.length > 0;
   const footer = `Checked at ${code(headCommit.slice(0, 7))}. ${link('All results', page)}`;
   try {
-    const comment = [body.trimEnd(), ...planned, footer].join('\n\n');
+    const comment = [body.trimEnd(), ...howToAccept(check), ...planned, footer].join('\n\n');
     await project.keepComment(check.number, 'check', comment, {
       create: hasNews && !isTurnedAway(runtime, check),
     });

@@ -7,7 +7,9 @@ import type { Check, CheckState } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { type ChangeReport, failedReport } from '../change/change.ts';
 import { headline } from '../formats/words.ts';
+import { withAcceptances } from '../losses.ts';
 import { exitCodeOf } from '../report.ts';
+import { acceptorIn, noteNamed, takeAcceptances } from './acceptance.ts';
 import { disclosureFor } from './audience.ts';
 import { recordCheck } from './audit.ts';
 import { judgePullRequest } from './judge.ts';
@@ -28,7 +30,7 @@ export function runCheck(runtime: Runtime, id: string): Promise<void> {
     const project = check && runtime.forges.project(check.projectUrl);
     if (!check || !project || check.pullState !== 'open') return;
     try {
-      await run(runtime, project, check);
+      await run(runtime, project, await takeAcceptances(runtime, project, check));
     } catch (error) {
       if (error instanceof Superseded) return runtime.queue.add(runtime.db, 'poll-project', [check.project]);
       if (!(error instanceof Problem)) throw error;
@@ -74,6 +76,7 @@ async function run(runtime: Runtime, project: Project, check: Check): Promise<vo
   await unmoved();
   const stored = await store(runtime, check, report);
   await (disclosure === 'everything' ? postOutcome : postVerdict)(runtime, project, stored);
+  await noteNamed(runtime, project, stored);
   // Last, so that an outcome that the forge did not take is tried again.
   await db.check.updateMany({
     where: { id, headCommit },
@@ -87,7 +90,7 @@ function isJustDone({ inputs, checkedAt }: Check, now: string): boolean {
 
 function store(runtime: Runtime, check: Check, { owners, ...found }: ChangeReport): Promise<Check> {
   const { id, headCommit, baseBranch } = check;
-  const report = storable(found);
+  const report = withAcceptances(storable(found), (lossId) => acceptorIn(check.losses, lossId));
   const state = STATES[exitCodeOf(report)];
   const caught = report.results.flatMap(({ verdict, owner }) =>
     verdict === 'immutable' && owner ? [ownerKey(owner)] : [],

@@ -4,9 +4,13 @@ import { ownerKey } from '#lib/owners/id.ts';
 import type { Check } from '#lib/store/db/generated/client.ts';
 import type { CheckResult, CheckReport as Report } from '../report.ts';
 
+/** Data that a pull request would erase. Until it is accepted, only a comment with a higher id than `afterComment` counts. */
+export type NamedLoss = { lossId: string } & ({ afterComment: number } | { acceptedBy: string });
+
 declare global {
   namespace PrismaJson {
     type CheckReport = Report;
+    type NamedLosses = NamedLoss[];
   }
 }
 

@@ -1,0 +1,1 @@
+ALTER TABLE "Check" ADD COLUMN "losses" JSONB NOT NULL DEFAULT '[]';
