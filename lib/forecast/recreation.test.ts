@@ -5,12 +5,12 @@ import {
   blockedBy,
   boundClaim,
   edited,
-  factsOf,
+  groundsOf,
   objectOf,
   offersOf,
+  planSteps,
   workload,
-} from '../fixture.ts';
-import { planSteps } from '../steps.ts';
+} from '#lib/remedies/fixture.ts';
 
 const POLICY = 'spec.persistentVolumeClaimRetentionPolicy';
 const set = (values) =>
@@ -30,18 +30,17 @@ describe('an object that holds no data yet', () => {
     ['a volume', blockedBy(edited(volume, { 'spec.claimRef': undefined }), { 'spec.volumeMode': 'Block' })],
     ['a StatefulSet that will delete its claims', reordered(set(), { [`${POLICY}.whenDeleted`]: 'Delete' })],
   ])('is recreated once, and never forced: %s', async (_, blocked) => {
-    expect(offersOf(await factsOf(blocked, { around: claims }))).toMatchObject({
+    expect(await offersOf(await groundsOf(blocked, { around: claims }))).toMatchObject({
       'recreate-once': { available: true, risk: { dataLoss: 'none' } },
-      force: { available: false, reason: expect.stringContaining('still be armed') },
+      force: { available: false, reason: expect.stringContaining('can hold data') },
     });
   });
 
   test.each(['recreate-once', 'pulumi-replace'])(
     'may be bound before a person carries out %s',
     async (id) => {
-      const facts = await factsOf(pending);
-      const moves = { ...facts.moves, byHand: {}, appliedWith: 'pulumi-chart' };
-      expect(offersOf({ ...facts, moves })[id]).toMatchObject({
+      const moves = { byHand: {}, appliedWith: 'pulumi-chart' };
+      expect((await offersOf(await groundsOf(pending, { moves })))[id]).toMatchObject({
         available: true,
         risk: { dataLoss: 'possible' },
       });
@@ -49,8 +48,9 @@ describe('an object that holds no data yet', () => {
   );
 });
 
-describe.each(['force', 'recreate-once'])('%s', (id) => {
-  const offer = async (blocked, situation) => offersOf(await factsOf(blocked, situation))[id];
+describe('recreate-once', () => {
+  const offer = async (blocked, situation) =>
+    (await offersOf(await groundsOf(blocked, situation)))['recreate-once'];
 
   test('is refused for a StatefulSet that takes its claims with it, and names each', async () => {
     const refused = await offer(reordered(set({ [`${POLICY}.whenDeleted`]: 'Delete' })), { around: claims });
@@ -150,31 +150,44 @@ describe.each(['force', 'recreate-once'])('%s', (id) => {
   });
 });
 
+test.each([
+  set(),
+  boundClaim('data')[0],
+  objectOf('v1', 'Secret', 'login'),
+  objectOf('v1', 'Namespace', 'shop'),
+  objectOf('example.com/v1', 'Database', 'orders'),
+])('force is never offered for a $kind, which can hold data', async (live) => {
+  const { force } = await offersOf(await groundsOf(blockedBy(live, { 'spec.mode': 'other' })));
+  expect(force).toMatchObject({ available: false, reason: expect.stringContaining('can hold data') });
+});
+
 test('a StatefulSet that cannot be read may lose data', async () => {
-  const offers = offersOf(await factsOf({ ...reordered(set()), live: null }));
+  const offers = await offersOf(await groundsOf({ ...reordered(set()), live: null }));
   expect(offers.force.risk.dataLoss).toBe('possible');
   expect(offers['recreate-once'].available).toBe(false);
 });
 
-test.each(['orphan-recreate', 'recreate-once', 'force'])(
-  '%s pins a replica count that Git omits',
+test.each(['orphan-recreate', 'recreate-once'])(
+  '%s pins a replica count that Git omits, until its clean-up',
   async (id) => {
     const blocked = reordered(set({ [`${POLICY}.whenScaled`]: 'Delete' }), { 'spec.replicas': undefined });
-    const [step] = planSteps(await factsOf(blocked, { around: claims }), id, {});
+    const [step, unpin] = await planSteps(await groundsOf(blocked, { around: claims }), id, {});
     expect(assignedBy(step)).toMatchObject({ 'db spec.replicas': 2 });
+    expect(assignedBy(unpin)).toStrictEqual({ 'db spec.replicas': undefined });
+    expect(unpin.hook.tasks).toMatchObject([{ actions: [{ verb: 'disown', field: 'replicas' }] }]);
   },
 );
 
 test('coming back smaller under whenScaled: Delete is refused, naming the claim', async () => {
   const blocked = reordered(set({ [`${POLICY}.whenScaled`]: 'Delete' }), { 'spec.replicas': 1 });
-  const refused = offersOf(await factsOf(blocked, { around: claims }))['orphan-recreate'];
+  const refused = (await offersOf(await groundsOf(blocked, { around: claims })))['orphan-recreate'];
   expect(refused).toMatchObject({ available: false, risk: { dataLoss: 'certain' } });
   expect(names(refused)).toEqual(['db', 'data-db-1']);
 });
 
 test('orphaning is safe under whenDeleted: Delete', async () => {
-  const offers = offersOf(
-    await factsOf(reordered(set({ [`${POLICY}.whenDeleted`]: 'Delete' })), { around: claims }),
+  const offers = await offersOf(
+    await groundsOf(reordered(set({ [`${POLICY}.whenDeleted`]: 'Delete' })), { around: claims }),
     { intended: true },
   );
   expect(offers['orphan-recreate']).toMatchObject({
@@ -184,7 +197,7 @@ test('orphaning is safe under whenDeleted: Delete', async () => {
 });
 
 test('orphaning is refused when the new selector would leave the pods behind', async () => {
-  const offers = offersOf(await factsOf(addedLabel(workload('Deployment', 'web'))));
+  const offers = await offersOf(await groundsOf(addedLabel(workload('Deployment', 'web'))));
   expect(offers['orphan-recreate']).toMatchObject({
     available: false,
     reason: expect.stringContaining('relabel'),
@@ -192,8 +205,8 @@ test('orphaning is refused when the new selector would leave the pods behind', a
 });
 
 test('a renamed claim template may lose data', async () => {
-  const offers = offersOf(
-    await factsOf(blockedBy(set(), { 'spec.volumeClaimTemplates[0].metadata.name': 'disk' })),
+  const offers = await offersOf(
+    await groundsOf(blockedBy(set(), { 'spec.volumeClaimTemplates[0].metadata.name': 'disk' })),
   );
   expect(offers['orphan-recreate'].risk.dataLoss).toBe('possible');
 });
@@ -204,11 +217,12 @@ test.each([
 ])(
   'orphaning by hand under whenScaled: %s, with a manifest that Thaw cannot see',
   async (policy, dataLoss) => {
-    const facts = await factsOf(reordered(set({ [`${POLICY}.whenScaled`]: policy })), {
+    const grounds = await groundsOf(reordered(set({ [`${POLICY}.whenScaled`]: policy })), {
       around: claims,
       unseen: { reason: 'The report names no repository.', named: [] },
+      moves: { byHand: { afterwards: 'Deploy again.' } },
     });
-    const offers = offersOf({ ...facts, moves: { ...facts.moves, byHand: { afterwards: 'Deploy again.' } } });
+    const offers = await offersOf(grounds);
     for (const id of ['orphan-recreate', 'recreate-once'])
       expect(offers[id]).toMatchObject({ available: true, risk: { dataLoss } });
   },
@@ -220,7 +234,7 @@ test.each(['recreate-once', 'force'])(
     const blocked = addedLabel(workload('Deployment', 'web', { 'spec.replicas': 30 }), {
       'spec.replicas': undefined,
     });
-    expect(offersOf(await factsOf(blocked))[id].risk.warnings).toContain(
+    expect((await offersOf(await groundsOf(blocked)))[id].risk.warnings).toContain(
       'Deployment shop/web runs 30 replicas and would come back with 1.',
     );
   },
@@ -236,13 +250,15 @@ test.each([
     'spec.replicas': replicas,
     [containers]: [{ image: 'db:1', imagePullPolicy: 'Always' }],
   });
-  const offers = offersOf(await factsOf(reordered(live, { [containers]: [{ image }] })), { intended: true });
+  const offers = await offersOf(await groundsOf(reordered(live, { [containers]: [{ image }] })), {
+    intended: true,
+  });
   expect(offers['orphan-recreate']).toMatchObject({ recommended: true, risk: { downtime } });
 });
 
 test('orphaning for a new claim template says that the pods must be deleted', async () => {
   const blocked = blockedBy(set(), { 'spec.volumeClaimTemplates[1]': { metadata: { name: 'logs' } } });
-  expect(offersOf(await factsOf(blocked))['orphan-recreate'].risk).toMatchObject({
+  expect((await offersOf(await groundsOf(blocked)))['orphan-recreate'].risk).toMatchObject({
     downtime: 'brief',
     warnings: expect.arrayContaining([expect.stringMatching(/new logs claim.*lowest ordinal first/)]),
   });
@@ -258,6 +274,6 @@ test.each([
     'spec.ignoreDifferences': [{ kind: 'Secret', jsonPointers: ['/data'] }],
     'spec.syncPolicy.syncOptions': ['RespectIgnoreDifferences=true'],
   };
-  const offers = offersOf(await factsOf(blocked, { app }));
+  const offers = await offersOf(await groundsOf(blocked, { app }));
   for (const id of ['recreate-once', 'force', 'rename']) expect(offers[id].risk.dataLoss).toBe(dataLoss);
 });

@@ -2,10 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { settingsSchema } from '#lib/base/config/settings.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { printObjects } from '#lib/base/yaml/print.ts';
+import { forecastSync } from '#lib/forecast/forecast.ts';
 import { application, createFixture } from '#lib/owners/workspaces/fixture.ts';
 import { serveCharts } from '#lib/source/render/fixture.ts';
 import { workspaceOver } from '#lib/source/workspace/workspace.ts';
 import { proveStep } from '#lib/workflows/proof/prove.ts';
+import { assess } from './assess.ts';
+import { catalogue } from './catalogue.ts';
 import { gatherFacts } from './facts.ts';
 import {
   addedLabel,
@@ -18,7 +21,7 @@ import {
   storageClass,
   workload,
 } from './fixture.ts';
-import { planSteps } from './steps.ts';
+import { planRemedy } from './plan.ts';
 
 const SIZE = 'spec.volumeClaimTemplates[0].spec.resources.requests.storage';
 const IMAGE = 'spec.template.spec.containers[0].image';
@@ -78,35 +81,36 @@ async function gather(files, blocked, cluster = {}, sourcesAt = (repoURL) => ({ 
   const fixture = await createFixture();
   const { url } = await fixture.repository(files);
   const workspace = workspaceOver(fixture.snapshot(application(sourcesAt(url))));
-  const owner = ownerOf({}, around);
+  const owner = ownerOf({}, [...around, blocked.live]);
   Object.assign(owner.home, cluster);
-  return {
+  const context = {
     owner,
     workspace,
-    facts: await gatherFacts({ owner, workspace, blocked, alsoBlocked: [], settings }),
+    cluster: owner.destination,
+    hook: settings.remedies.hook,
+    given: [blocked],
   };
+  const forecast = await forecastSync(owner, await workspace.render(), context);
+  return { context, facts: await gatherFacts(context, { blocked, alsoBlocked: [], forecast }) };
 }
 
 const manifests = (...objects) =>
   printObjects(objects.map((object) => edited(object, { 'metadata.uid': undefined, status: undefined })));
 
-async function expectExactEdits({ owner, workspace, facts }, id) {
-  let fork = workspace;
-  for (const step of planSteps(facts, id, {})) {
-    fork = fork.fork();
-    const { proof } = await proveStep({
-      owner: { ...owner, destination: null },
-      workspace: fork,
-      step,
-      assumeEarlierSteps: true,
-    });
+async function expectExactEdits({ context, facts }, id) {
+  const remedy = catalogue.find((one) => one.id === id);
+  const fit = assess(remedy, facts.blocked, facts);
+  let following;
+  for (const step of (await planRemedy(context, facts, remedy, fit, {})).steps) {
+    const { proof, trial } = await proveStep(context, step, { following, expires: '20990101' });
     expect(proof.checks.filter(({ outcome }) => outcome === 'failed')).toEqual([]);
     expect(proof.checks).toContainEqual(
       expect.objectContaining({ title: 'Nothing else changes', outcome: 'passed' }),
     );
-    expect(fork.edits()).not.toEqual([]);
+    expect(trial.workspace.edits()).not.toEqual([]);
+    following = trial;
   }
-  return fork;
+  return following.workspace;
 }
 
 describe.each(Object.entries(SOURCES))('in %s', (_, filesOf) => {
@@ -140,7 +144,7 @@ spec:
   const gathered = await gather(files, CASES[0].blocked);
   const finished = await expectExactEdits(gathered, 'relabel');
   expect(await finished.render()).toMatchObject({
-    objects: (await gathered.workspace.render()).objects,
+    objects: (await gathered.context.workspace.render()).objects,
     hooks: [],
   });
 });
@@ -158,19 +162,19 @@ test.each([
       'templates/data.yaml': `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n${annotated('commonAnnotations')}`,
     },
   ]);
-  const { facts } = await gather({ 'values.yaml': 'a: 1\n' }, CASES[0].blocked, {}, (repoURL) => [
+  const grounds = await gather({ 'values.yaml': 'a: 1\n' }, CASES[0].blocked, {}, (repoURL) => [
     { repoURL: url, chart: 'shop', targetRevision: '1.0.0', helm: { valueFiles: ['$values/values.yaml'] } },
     { repoURL, ref: 'values' },
   ]);
-  const { force } = offersOf(facts);
+  const { force } = await offersOf(grounds);
   expect(force.available).toBe(available);
   expect(force.reason).toContain(available ? 'One flag' : 'sets it on other objects too');
 });
 
 test('an owner that is not in Git cannot ignore a field, and the reason has the patch', async () => {
   const [{ blocked }] = CASES;
-  const { facts } = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked);
-  expect(offersOf(facts)['ignore-field']).toMatchObject({
+  const grounds = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked);
+  expect((await offersOf(grounds))['ignore-field']).toMatchObject({
     available: false,
     reason: expect.stringContaining('RespectIgnoreDifferences=true'),
   });
@@ -179,8 +183,8 @@ test('an owner that is not in Git cannot ignore a field, and the reason has the 
 test('what RBAC hides counts as possible data loss', async () => {
   const { blocked } = CASES.at(-1);
   const list = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
-  const { facts } = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked, { list });
-  expect(offersOf(facts)).toMatchObject({
+  const grounds = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked, { list });
+  expect(await offersOf(grounds)).toMatchObject({
     'keep-live': { recommended: true },
     force: { available: false, risk: { dataLoss: 'possible' } },
     'rebind-volume': { available: false, reason: expect.stringContaining('Allow it') },

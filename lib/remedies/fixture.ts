@@ -11,8 +11,12 @@ import type { StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 import { workspaceOfObjects } from '#lib/source/workspace/in-memory.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
+import { checkAnswers } from './answers.ts';
+import { assess } from './assess.ts';
+import { catalogue } from './catalogue.ts';
 import { gatherFacts } from './facts.ts';
 import { offerRemedies } from './offers.ts';
+import { planRemedy } from './plan.ts';
 import type { Answers, Context, Facts, Offer } from './types.ts';
 
 type Values = Record<string, Json | undefined>;
@@ -202,4 +206,20 @@ export async function offersOf(
   answers?: Answers,
 ): Promise<Record<string, Offer>> {
   return Object.fromEntries((await offerRemedies(context, facts, answers)).map((offer) => [offer.id, offer]));
+}
+
+/** A remedy's steps as a plan would have them, the fixes with their hooks' objects. Throws where the offer cannot be taken. */
+export async function planSteps(
+  grounds: { context: Context; facts: Facts },
+  id: string,
+  answers: Answers = {},
+): Promise<StepSpec[]> {
+  const { context, facts } = grounds;
+  const [remedy, offer] = [catalogue.find((one) => one.id === id), (await offersOf(grounds))[id]];
+  if (!remedy || !offer) throw new Error(`There is no remedy ${id}.`);
+  const complete = checkAnswers(offer, answers);
+  const fit = assess(remedy, facts.blocked, facts);
+  if ('refusal' in fit) throw new Error(fit.refusal);
+  const { steps, trials } = await planRemedy(context, facts, remedy, fit, complete);
+  return steps.map((step, at) => trials[at]?.proposal.step ?? step);
 }

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { getAt, parsePath } from '#lib/base/kube/path.ts';
+import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
-import { blockedBy, ownerOf, workload } from './fixture.ts';
-import { underOwnSettings } from './in-place.ts';
+import { blockedBy, ownerOf, workload } from '#lib/remedies/fixture.ts';
+import { diagnosisOfJudgement, judgeObject } from './judgements.ts';
 
 const SIZE = 'spec.volumeClaimTemplates[0].spec.resources.requests.storage';
 const SERVICE = 'spec.serviceName';
@@ -16,15 +17,27 @@ const RULE = {
 };
 const RESPECTED = { ...RULE, 'spec.syncPolicy.syncOptions': ['RespectIgnoreDifferences=true'] };
 
-async function ask(desired) {
-  const changed = [SIZE, SERVICE]
-    .map((path) => [path, getAt(desired, parsePath(path))])
-    .filter(([path, value]) => !isDeepStrictEqual(value, getAt(live, parsePath(path))));
-  const answer = blockedBy(live, Object.fromEntries(changed));
-  return changed.length > 0 ? answer : { ...answer, verdict: 'accepted' };
+/** Judged by a cluster that refuses any change to the two fields. */
+async function judged(app, { desired }) {
+  const owner = ownerOf(app, [live]);
+  const refusal = {
+    code: 422,
+    reason: 'Invalid',
+    causes: [],
+    message: 'StatefulSet.apps "db" is invalid: spec: Invalid value: field is immutable',
+  };
+  const isSame = (sent) =>
+    [SIZE, SERVICE].map(parsePath).every((path) => isDeepStrictEqual(getAt(sent, path), getAt(live, path)));
+  const cluster = {
+    ...owner.destination,
+    schema: async () => NO_SCHEMA,
+    dryRunUpdate: async (sent) =>
+      isSame(sent) ? { accepted: true, object: sent } : { accepted: false, refusal },
+  };
+  const asking = { owner, cluster, moves: await argocd.moves(owner) };
+  return diagnosisOfJudgement(await judgeObject(asking, { objects: [desired], hooks: [] }, desired));
 }
 
-const judged = async (app, refused) => underOwnSettings(refused, await argocd.moves(ownerOf(app)), ask);
 const grown = blockedBy(live, { [SIZE]: '2Gi' });
 
 test('an object that a respected ignore rule or a force flag gets through is excused', async () => {
@@ -39,7 +52,8 @@ test.each([
     { ...RESPECTED, 'metadata.annotations["argocd.argoproj.io/compare-options"]': 'ServerSideDiff=true' },
   ],
 ])('%s excuses nothing', async (_case, app) => {
-  expect(await judged(app, grown)).toEqual(grown);
+  const { fields, excused } = await judged(app, grown);
+  expect([fields, excused]).toEqual([grown.fields, undefined]);
 });
 
 test('an ignored field is not blamed beside another, and Git keeps its value', async () => {

@@ -113,8 +113,18 @@ test.each([
   [['ServerSideApply=true', 'Replace=true'], '', 'client-side'],
 ])('sync options %j with %j on the object apply %s', (syncOptions, own, type) => {
   const desired = { metadata: { annotations: { 'argocd.argoproj.io/sync-options': own } } };
-  expect(applyMode({ spec: { syncPolicy: { syncOptions } } }, desired)).toEqual({
+  expect(applyMode({ spec: { syncPolicy: { syncOptions } } }, desired)).toMatchObject({
     type,
     manager: 'argocd-controller',
   });
+});
+
+test('Replace=true is a PUT, whether the Application, the manifest or the live object says so', () => {
+  const [plain, marked] = ['', 'Replace=true'].map((own) => ({
+    metadata: { annotations: { 'argocd.argoproj.io/sync-options': own } },
+  }));
+  expect(applyMode({ spec: { syncPolicy: { syncOptions: ['Replace=true'] } } }, plain).put).toBe(true);
+  expect(applyMode({}, marked).put).toBe(true);
+  const { put, putsIf } = applyMode({}, plain);
+  expect([put, putsIf(plain), putsIf(marked)]).toEqual([undefined, false, true]);
 });

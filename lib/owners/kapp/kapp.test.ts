@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { blockedBy, factsOf, objectOf, offersOf, workload } from '#lib/remedies/fixture.ts';
-import { planSteps } from '#lib/remedies/steps.ts';
+import { blockedBy, groundsOf, objectOf, offersOf, planSteps, workload } from '#lib/remedies/fixture.ts';
 import { createFixture } from '../workspaces/fixture.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from './labels.ts';
 import { kappMoves } from './moves.ts';
@@ -15,9 +14,9 @@ function app(spec: JsonObject, status: JsonObject = {}) {
   return { apiVersion: 'kappctrl.k14s.io/v1alpha1', kind: 'App', metadata, spec, status };
 }
 
-async function adoption(live: ReturnType<typeof workload>, culprits: JsonObject, rendered = [live]) {
-  const facts = await factsOf(blockedBy(live, culprits));
-  return { ...facts, rendered, moves: { ...kappMoves, review: () => [] } };
+async function adoption(live: ReturnType<typeof workload>, culprits: JsonObject, others = []) {
+  const blocked = blockedBy(live, culprits);
+  return groundsOf(blocked, { rendered: [blocked.desired, ...others], moves: kappMoves });
 }
 
 test.each([
@@ -73,7 +72,7 @@ test('claim templates need both opt-outs, and the Service of those pods needs on
   const services = ['db', 'web'].map((name) =>
     objectOf('v1', 'Service', name, { 'spec.selector.app': name }),
   );
-  const [step] = planSteps(await adoption(live, { [SELECTOR_LABEL]: '1' }, services), 'kapp-adopt', {});
+  const [step] = await planSteps(await adoption(live, { [SELECTOR_LABEL]: '1' }, services), 'kapp-adopt', {});
   const annotation = (key: string) => ({ path: ['metadata', 'annotations', key], value: '' });
   expect(step?.changes).toMatchObject([
     { object: { kind: 'StatefulSet' }, assignments: [annotation(NO_SCOPING), annotation(NO_OWNERSHIP)] },
@@ -85,15 +84,18 @@ test.each([
   ["another app's label is in the live selector", { [SELECTOR_LABEL]: '0' }, {}],
   ['Git changes the selector as well', {}, { 'spec.selector.matchLabels.tier': 'web' }],
 ])('only replacing is offered when %s', async (_when, values, culprits) => {
-  const facts = await adoption(workload('Deployment', 'web', values), { [SELECTOR_LABEL]: '1', ...culprits });
-  expect(offersOf(facts)['kapp-adopt']).toMatchObject({
+  const grounds = await adoption(workload('Deployment', 'web', values), {
+    [SELECTOR_LABEL]: '1',
+    ...culprits,
+  });
+  expect((await offersOf(grounds))['kapp-adopt']).toMatchObject({
     risk: { downtime: 'brief' },
     questions: [{ choices: [{ value: 'replace' }] }],
   });
 });
 
 test('a selector that Git alone changes is no adoption', async () => {
-  const offers = offersOf(
+  const offers = await offersOf(
     await adoption(workload('Deployment', 'web'), { 'spec.selector.matchLabels.tier': 'web' }),
   );
   expect([offers['kapp-adopt']?.available, offers['keep-live']?.recommended]).toEqual([false, true]);

@@ -5,13 +5,13 @@ import {
   blockedBy,
   boundClaim,
   edited,
-  factsOf,
+  groundsOf,
   objectOf,
   offersOf,
+  planSteps,
   workload,
 } from '../fixture.ts';
 import { trialKey } from '../remedy.ts';
-import { planSteps } from '../steps.ts';
 
 const live = objectOf('v1', 'Service', 'edge', {
   'metadata.labels': { team: 'shop', 'helm.sh/chart': 'edge-1.0.0' },
@@ -25,10 +25,10 @@ const live = objectOf('v1', 'Service', 'edge', {
 });
 const blocked = blockedBy(live, { 'spec.loadBalancerClass': 'example.com/nlb' });
 const afterProbe = (degraded) =>
-  factsOf(blocked, { probed: { [trialKey('companion', blocked)]: [degraded] } });
+  groundsOf(blocked, { probed: { [trialKey('companion', blocked)]: [degraded] } });
 
 test('the companion carries the class, selector, ports, annotations and allow-list', async () => {
-  const [step] = planSteps(
+  const [step] = await planSteps(
     await afterProbe(edited(blocked.desired, { 'spec.type': 'ClusterIP' })),
     'companion',
     {},
@@ -55,17 +55,14 @@ test('the companion carries the class, selector, ports, annotations and allow-li
 });
 
 test('a chart that renames its ClusterIP Service is called out', async () => {
-  const { risk } = offersOf(await afterProbe(objectOf('v1', 'Service', 'edge-internal'))).companion;
-  expect(risk).toMatchObject({
-    deletes: [blocked.object],
-    warnings: expect.arrayContaining([expect.stringContaining('edge-internal')]),
-  });
+  const { risk } = (await offersOf(await afterProbe(objectOf('v1', 'Service', 'edge-internal')))).companion;
+  expect(risk.warnings).toContainEqual(expect.stringContaining('edge-internal'));
 });
 
 test('a claim needs a source that takes an existing one', async () => {
   const around = boundClaim('data');
-  const facts = await factsOf(blockedBy(around[0], { 'spec.storageClassName': 'fast' }), { around });
-  expect(offersOf(facts).companion).toMatchObject({
+  const grounds = await groundsOf(blockedBy(around[0], { 'spec.storageClassName': 'fast' }), { around });
+  expect((await offersOf(grounds)).companion).toMatchObject({
     available: false,
     reason: expect.stringContaining('rebind-volume'),
   });
@@ -76,7 +73,7 @@ function claimIn(namespace, users = []) {
   const [claim, volume] = boundClaim('data');
   const placed = edited(claim, { 'metadata.namespace': namespace });
   const moved = blockedBy(placed, { 'spec.storageClassName': 'fast' });
-  return factsOf(moved, {
+  return groundsOf(moved, {
     around: [placed, volume, ...users],
     probed: { [trialKey('companion', moved)]: [] },
   });
@@ -85,7 +82,7 @@ function claimIn(namespace, users = []) {
 test('the companions of namesakes are added under different names, or one would take the other out of Git', async () => {
   const names = await Promise.all(
     ['shop', 'staging'].map(async (namespace) => {
-      const [{ changes }] = planSteps(await claimIn(namespace), 'companion', {});
+      const [{ changes }] = await planSteps(await claimIn(namespace), 'companion', {});
       return changes.find(({ objects }) => objects?.[0].kind === 'PersistentVolumeClaim').name;
     }),
   );
@@ -96,7 +93,7 @@ test("a claim that another owner's workload mounts keeps its name", async () => 
   const backup = workload('Deployment', 'backup', {
     'spec.template.spec.volumes': [{ persistentVolumeClaim: { claimName: 'data' } }],
   });
-  expect(offersOf(await claimIn('shop', [backup])).companion).toMatchObject({
+  expect((await offersOf(await claimIn('shop', [backup]))).companion).toMatchObject({
     available: false,
     reason: expect.stringMatching(/^Deployment shop\/backup uses/),
   });

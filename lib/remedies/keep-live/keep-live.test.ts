@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { addedLabel, assignedBy, blockedBy, factsOf, objectOf, workload } from '../fixture.ts';
-import { planSteps } from '../steps.ts';
+import { addedLabel, assignedBy, blockedBy, groundsOf, objectOf, planSteps, workload } from '../fixture.ts';
 
 const web = workload('Deployment', 'web');
 const service = (selector) => objectOf('v1', 'Service', 'front', { 'spec.selector': selector });
@@ -10,8 +9,8 @@ const renamed = blockedBy(web, {
 });
 
 async function assigned(blocked, ...others) {
-  const steps = planSteps(
-    await factsOf(blocked, { rendered: [blocked.desired, ...others] }),
+  const steps = await planSteps(
+    await groundsOf(blocked, { rendered: [blocked.desired, ...others] }),
     'keep-live',
     {},
   );

@@ -4,19 +4,19 @@ import {
   blockedBy,
   boundClaim,
   edited,
-  factsOf,
+  groundsOf,
   objectOf,
   offersOf,
   storageClass,
+  planSteps,
   workload,
 } from '../fixture.ts';
-import { planSteps } from '../steps.ts';
 
 const [claim, volume] = boundClaim('data');
 const moved = (others) =>
   blockedBy(claim, { 'spec.storageClassName': 'fast' }, { 'spec.volumeName': undefined, ...others });
 const offer = async (blocked, ...more) =>
-  offersOf(await factsOf(blocked, { around: [claim, volume, storageClass('standard'), ...more] }))[
+  (await offersOf(await groundsOf(blocked, { around: [claim, volume, storageClass('standard'), ...more] })))[
     'rebind-volume'
   ];
 
@@ -50,8 +50,8 @@ test('a pod that no workload can stop is named', async () => {
 
 test('a volume that is in Git is changed there too, or the sync would undo the hook', async () => {
   const blocked = moved();
-  const facts = await factsOf(blocked, { around: [claim, volume], rendered: [blocked.desired, volume] });
-  expect(assignedBy(planSteps(facts, 'rebind-volume', {})[0])).toMatchObject({
+  const grounds = await groundsOf(blocked, { around: [claim, volume], rendered: [blocked.desired, volume] });
+  expect(assignedBy((await planSteps(grounds, 'rebind-volume', {}))[0])).toMatchObject({
     'pv-data spec.persistentVolumeReclaimPolicy': 'Retain',
     'pv-data spec.storageClassName': 'fast',
   });
@@ -64,30 +64,32 @@ test.each([
   ['spec.csi.volumeAttributes.subDir', 'other', 'possible'],
 ])("changing a volume's %s", async (path, value, dataLoss) => {
   const blocked = blockedBy(volume, { [path]: value });
-  const facts = await factsOf(blocked, { around: [claim], rendered: [blocked.desired, claim] });
-  expect(offersOf(facts)['rebind-volume']).toMatchObject({ available: true, risk: { dataLoss } });
+  const grounds = await groundsOf(blocked, { around: [claim], rendered: [blocked.desired, claim] });
+  expect((await offersOf(grounds))['rebind-volume']).toMatchObject({ available: true, risk: { dataLoss } });
 });
 
 test('asking for a copy lengthens the downtime', async () => {
-  const facts = await factsOf(moved(), {
+  const grounds = await groundsOf(moved(), {
     around: [claim, volume, storageClass('standard'), storageClass('fast')],
   });
-  expect(offersOf(facts, { copyData: true })['rebind-volume'].risk.downtime).toBe('extended');
+  expect((await offersOf(grounds, { copyData: true }))['rebind-volume'].risk.downtime).toBe('extended');
 });
 
 test('a claim that a released volume still names, and that has another volume by now, is left alone', async () => {
   const blocked = blockedBy(volume, { 'spec.nfs.readOnly': true });
   const namesake = edited(claim, { 'spec.volumeName': 'pv-newer' });
-  const facts = await factsOf(blocked, { around: [namesake], rendered: [blocked.desired, namesake] });
-  expect(offersOf(facts)['rebind-volume'].risk.deletes).toEqual([blocked.object]);
-  expect(JSON.stringify(planSteps(facts, 'rebind-volume', {}))).not.toContain('persistentvolumeclaims');
+  const grounds = await groundsOf(blocked, { around: [namesake], rendered: [blocked.desired, namesake] });
+  expect((await offersOf(grounds))['rebind-volume'].risk.deletes).toEqual([blocked.object]);
+  expect(JSON.stringify(await planSteps(grounds, 'rebind-volume', {}))).not.toContain(
+    'persistentvolumeclaims',
+  );
 });
 
 test("a volume in Git loses its old claim's UID, which would release it and let it be erased", async () => {
   const exported = edited(volume, { 'spec.claimRef.uid': 'uid-data' });
   const blocked = blockedBy(exported, { 'spec.nfs.readOnly': true });
-  const facts = await factsOf(blocked, { around: [claim], rendered: [blocked.desired, claim] });
-  expect(Object.entries(assignedBy(planSteps(facts, 'rebind-volume', {})[0]))).toContainEqual([
+  const grounds = await groundsOf(blocked, { around: [claim], rendered: [blocked.desired, claim] });
+  expect(Object.entries(assignedBy((await planSteps(grounds, 'rebind-volume', {}))[0]))).toContainEqual([
     'pv-data spec.claimRef.uid',
     undefined,
   ]);
@@ -98,13 +100,13 @@ test.each([
   [true, ['pv-data spec.claimRef.name', expect.stringMatching(/^data-old-/)]],
 ])('with copyData %s, a volume in Git is reserved there as the hook reserves it', async (copyData, entry) => {
   const blocked = moved();
-  const facts = await factsOf(blocked, {
+  const grounds = await groundsOf(blocked, {
     around: [claim, volume, storageClass('standard'), storageClass('fast')],
     rendered: [blocked.desired, edited(volume, { 'spec.claimRef.uid': 'uid-data' })],
   });
-  expect(Object.entries(assignedBy(planSteps(facts, 'rebind-volume', { copyData })[0]))).toContainEqual(
-    entry,
-  );
+  expect(
+    Object.entries(assignedBy((await planSteps(grounds, 'rebind-volume', { copyData }))[0])),
+  ).toContainEqual(entry);
 });
 
 const classes = [storageClass('standard'), storageClass('fast', { provisioner: 'nfs' })];
@@ -119,12 +121,14 @@ test.each([
 ])('no hook starts a pod during the copy of another: two claims of %s', async (_, users, fixed) => {
   const logs = boundClaim('logs');
   const other = blockedBy(logs[0], { 'spec.storageClassName': 'fast' }, { 'spec.volumeName': undefined });
-  const facts = await factsOf(moved(), {
+  const grounds = await groundsOf(moved(), {
     alsoBlocked: [other],
     around: [claim, volume, ...logs, ...classes, ...users],
     rendered: [moved().desired, other.desired, ...users],
   });
-  expect(planSteps(facts, 'rebind-volume', {})[0].passages.map(({ object }) => object.name)).toEqual(fixed);
+  expect(
+    (await planSteps(grounds, 'rebind-volume', {}))[0].passages.map(({ object }) => object.name),
+  ).toEqual(fixed);
 });
 
 test.each([

@@ -1,16 +1,17 @@
 import { expect, test } from 'vitest';
+import { Problem } from '#lib/base/errors/problem.ts';
 import {
   addedLabel,
   assignedBy,
   blockedBy,
   boundClaim,
-  factsOf,
+  groundsOf,
   objectOf,
   offersOf,
   storageClass,
+  planSteps,
   workload,
 } from '../fixture.ts';
-import { planSteps } from '../steps.ts';
 
 const settings = (name = 'settings') =>
   blockedBy(objectOf('v1', 'ConfigMap', name, { 'data.mode': 'a' }), { 'data.mode': 'b' });
@@ -27,8 +28,8 @@ const web = workload('Deployment', 'web', { 'spec.template.spec': pod });
 
 test('references follow, and other things of the same name do not', async () => {
   const blocked = settings();
-  const [step] = planSteps(
-    await factsOf(blocked, { rendered: [blocked.desired, web], around: [web] }),
+  const [step] = await planSteps(
+    await groundsOf(blocked, { rendered: [blocked.desired, web], around: [web] }),
     'rename',
     {},
   );
@@ -39,18 +40,22 @@ test('references follow, and other things of the same name do not', async () => 
 });
 
 test('a version in the name counts up', async () => {
-  expect(offersOf(await factsOf(settings('settings-v9'))).rename.questions[0].default).toBe('settings-v10');
+  expect((await offersOf(await groundsOf(settings('settings-v9')))).rename.questions[0].default).toBe(
+    'settings-v10',
+  );
 });
 
 test.each(['Not A Name', 'settings', 'x'.repeat(64)])('the name %s is refused', async (name) => {
-  const facts = await factsOf(settings());
-  expect(() => planSteps(facts, 'rename', { name })).toThrow(expect.objectContaining({ kind: 'invalid' }));
+  const grounds = await groundsOf(settings());
+  await expect(planSteps(grounds, 'rename', { name })).rejects.toThrow(
+    expect.objectContaining({ kind: 'invalid' }),
+  );
 });
 
 test('is unavailable when a user could not follow', async () => {
   const blocked = settings();
   const job = objectOf('batch/v1', 'Job', 'seed', { 'spec.template.spec': pod });
-  const reasonOf = async (...situation) => offersOf(await factsOf(...situation)).rename.reason;
+  const reasonOf = async (...situation) => (await offersOf(await groundsOf(...situation))).rename.reason;
   expect(await reasonOf(blocked, { rendered: [blocked.desired, job] })).toMatch(/^Job shop\/seed uses/);
   expect(await reasonOf(blocked, { around: [web] })).toMatch(/^Deployment shop\/web uses/);
   const standard = blockedBy(storageClass('standard'), { provisioner: 'other' });
@@ -60,14 +65,14 @@ test('is unavailable when a user could not follow', async () => {
 });
 
 test('without pruning nothing is deleted, and the step does not wait for a sync that cannot come', async () => {
-  const facts = await factsOf(settings(), { app: { 'spec.syncPolicy.automated.prune': false } });
-  expect(offersOf(facts).rename.risk.deletes).toEqual([]);
-  expect(planSteps(facts, 'rename', {})[0].waitsFor).toBe('gates');
+  const grounds = await groundsOf(settings(), { app: { 'spec.syncPolicy.automated.prune': false } });
+  expect((await offersOf(grounds)).rename.risk.deletes).toEqual([]);
+  expect((await planSteps(grounds, 'rename', {}))[0].waitsFor).toBe('gates');
 });
 
 test('a user that is blocked itself would keep the name of a pruned object', async () => {
   const [blocked, user] = [settings(), addedLabel(web)];
-  const { rename } = offersOf(await factsOf(blocked, { alsoBlocked: [user], around: [web] }));
+  const { rename } = await offersOf(await groundsOf(blocked, { alsoBlocked: [user], around: [web] }));
   expect(rename).toMatchObject({
     available: false,
     reason: expect.stringMatching(/^Deployment shop\/web uses/),
@@ -82,18 +87,23 @@ test.each([
 ])("a %s that another owner's %s names in %j keeps its name", async (kind, userKind, values) => {
   const live = objectOf(kind === 'Secret' ? 'v1' : 'networking.k8s.io/v1', kind, 'edge');
   const around = [objectOf('v1', userKind, 'theirs', values)];
-  expect(offersOf(await factsOf(blockedBy(live, {}), { around })).rename.reason).toMatch(/shop\/theirs uses/);
+  expect((await offersOf(await groundsOf(blockedBy(live, {}), { around }))).rename.reason).toMatch(
+    /shop\/theirs uses/,
+  );
 });
 
 test('says when it could not look for users', async () => {
-  const facts = await factsOf(settings());
-  const { rename } = offersOf({ ...facts, surroundings: { ...facts.surroundings, referrers: null } });
+  const grounds = await groundsOf(settings());
+  grounds.context.cluster.list = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
+  const { rename } = await offersOf(grounds);
   expect(rename.risk.warnings).toEqual([expect.stringContaining('may not list')]);
 });
 
 test('a user with one pod goes down for its roll-out', async () => {
   const blocked = settings();
   const db = workload('StatefulSet', 'db', { 'spec.replicas': 1, 'spec.template.spec': pod });
-  const { rename } = offersOf(await factsOf(blocked, { rendered: [blocked.desired, db] }));
+  const { rename } = await offersOf(
+    await groundsOf(blocked, { rendered: [blocked.desired, db], around: [db] }),
+  );
   expect(rename.risk.downtime).toBe('brief');
 });

@@ -26,14 +26,13 @@ test.each([
 );
 
 test.each([
-  [500, 'failed'],
-  [429, 'failed'],
-  [403, 'not-blocked'],
+  ['an outage', true, 'failed'],
+  ['no right to it', undefined, 'not-blocked'],
 ])(
-  'a dry-run that was answered with %i, and from which nothing could be inferred, ends as %s',
-  async (code, type) => {
+  'a dry-run that met %s, and from which nothing could be inferred, is asked again only after an outage',
+  async (_case, outage, type) => {
     const object = { group: 'example.com', kind: 'Database', namespace: 'shop', name: 'orders' };
-    const diagnoses = [{ object, verdict: 'unknown', basis: 'inferred', code, message: 'No verdict.' }];
+    const diagnoses = [{ object, verdict: 'unknown', basis: 'inferred', outage, message: 'No verdict.' }];
     const attempted = { diagnoses, render: { notes: [], hooks: [] } };
     expect(await conclude({}, { attempted }, { ...object, wanted: null, fields: [] })).toMatchObject({
       type,

@@ -38,6 +38,8 @@ async function examined(reported, settings = {}) {
   };
   Object.assign(owner.home, {
     resource: async () => ({ namespaced: true }),
+    list: async () => [],
+    dryRunCreate: async () => ({ accepted: false, refusal }),
     schema: async () => NO_SCHEMA,
     dryRunUpdate: async () => ({ accepted: false, refusal }),
   });

@@ -44,16 +44,9 @@ test('an object that would be pruned refutes the step', () => {
   });
 });
 
-test('a pinned chart may take back other things, but not a claim', () => {
-  expect(check([settings()], [], { broad: true }).outcome).toBe('passed');
-  expect(check([objectOf('v1', 'PersistentVolumeClaim', 'data')], [], { broad: true }).outcome).toBe(
-    'failed',
-  );
-});
-
-test('a pinned chart that drops a custom resource is a doubt, since its operator may destroy what it stands for', () => {
-  expect(check([objectOf('example.com/v1', 'Database', 'orders')], [], { broad: true })).toMatchObject({
-    outcome: 'unknown',
-    detail: expect.stringContaining('shop/orders is removed'),
+test('a pinned chart may take back other things, which are listed and left to the forecast', () => {
+  expect(check([settings()], [], { broad: true })).toMatchObject({
+    outcome: 'passed',
+    detail: expect.stringContaining('shop/settings is removed'),
   });
 });

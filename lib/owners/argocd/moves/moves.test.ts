@@ -3,20 +3,19 @@ import {
   addedLabel,
   assignedBy,
   blockedBy,
-  edited,
-  factsOf,
+  groundsOf,
   objectOf,
   offersOf,
   ownerOf,
+  planSteps,
   workload,
 } from '#lib/remedies/fixture.ts';
-import { planSteps } from '#lib/remedies/steps.ts';
 import { moves } from './index.ts';
 
 const OPTIONS = 'metadata.annotations["argocd.argoproj.io/sync-options"]';
 const COMPARE = 'metadata.annotations["argocd.argoproj.io/compare-options"]';
 const web = addedLabel(workload('Deployment', 'web'));
-const plan = async (id, app, blocked = web) => planSteps(await factsOf(blocked, { app }), id, {});
+const plan = async (id, app, blocked = web) => await planSteps(await groundsOf(blocked, { app }), id, {});
 
 describe('force', () => {
   const flags = async (...situation) =>
@@ -27,7 +26,7 @@ describe('force', () => {
       'Prune=false,Force=true',
       'Prune=false',
     ]);
-    expect(offersOf(await factsOf(web)).force.risk.warnings.join()).toContain('stays armed');
+    expect((await offersOf(await groundsOf(web))).force.risk.warnings.join()).toContain('stays armed');
   });
 
   test('under server-side apply, turns that off for the object and removes Force first', async () => {
@@ -55,7 +54,7 @@ test('ignore rules go after those that are there, with RespectIgnoreDifferences'
     'spec.ignoreDifferences': [{ kind: 'Service' }],
     'spec.syncPolicy.syncOptions': ['CreateNamespace=true'],
   };
-  const [step] = planSteps(await factsOf(blocked, { app, alsoBlocked: [db] }), 'ignore-field', {});
+  const [step] = await planSteps(await groundsOf(blocked, { app, alsoBlocked: [db] }), 'ignore-field', {});
   const rule = { group: 'apps', namespace: 'shop' };
   expect(assignedBy(step)).toEqual({
     'owner spec.ignoreDifferences[1]': {
@@ -199,18 +198,18 @@ describe('the review', () => {
   test('a replaced object is not pruned while automated sync is switched off', async () => {
     const app = { 'spec.syncPolicy.automated': { enabled: false, prune: true } };
     const checks = await review({ app, step: { passages: [{ how: 'replaced', object: web.object }] } });
-    expect(checks.at(-1).command).toBe('argocd app sync argocd/shop --prune');
-    expect((await moves(ownerOf(app))).prunes(web)).toBe(false);
+    expect(checks.at(-1).command).toEqual(
+      expect.stringMatching(/^argocd app sync argocd\/shop --prune --resource apps\W+Deployment\W+web$/),
+    );
+    expect((await moves(ownerOf(app))).sync.prunes(web.live)).toBe(false);
   });
+});
 
-  test('deleting is refuted while an earlier wave stays blocked', async () => {
-    const early = edited(workload('Deployment', 'api'), {
-      'metadata.annotations["argocd.argoproj.io/sync-wave"]': '-1',
-    });
-    const checks = await review({
-      objects: [web.desired, early],
-      step: { leavesBlocked: [addedLabel(early).object] },
-    });
-    expect(checks.at(-1)).toMatchObject({ outcome: 'failed', detail: expect.stringContaining('shop/api') });
-  });
+test('nothing is deleted while an earlier wave stays blocked', async () => {
+  const early = addedLabel(
+    workload('Deployment', 'api', { 'metadata.annotations["argocd.argoproj.io/sync-wave"]': '-1' }),
+  );
+  const offers = await offersOf(await groundsOf(web, { alsoBlocked: [early] }), { includeOthers: false });
+  for (const id of ['recreate-once', 'force'])
+    expect(offers[id]).toMatchObject({ available: false, reason: expect.stringContaining('shop/api') });
 });

@@ -60,7 +60,7 @@ describe('a hook', () => {
         spec: { script: '${NAME}' },
       },
     ],
-    aim: { object: { group: 'apps', kind: 'Deployment', namespace: 'shop', name: 'web' }, changesOthers },
+    aim: { objects: [{ group: 'apps', kind: 'Deployment', namespace: 'shop', name: 'web' }], changesOthers },
   });
 
   test('gets a Kustomization of its own beside another, and the clean-ups restore every byte', async () => {
@@ -100,7 +100,7 @@ describe('a hook', () => {
     const setting = { owner: kustomization(), parent, source: source(spec) };
     expect(runFirst(setting, hook('thaw-a'))).toMatchObject({
       changes: [{ type: 'set-fields' }, { type: 'add-objects' }],
-      downtime: 'extended',
+      warnings: expect.arrayContaining([expect.stringContaining('at its next reconcile')]),
     });
     expect(runFirst(setting, hook('thaw-a', true))).toHaveProperty('refusal');
   });
