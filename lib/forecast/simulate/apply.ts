@@ -62,7 +62,7 @@ export function applicationOf(simulation: Simulation, judgement: Judgement): App
 }
 
 /** A manifest that was exported from a cluster may carry a UID, which a new object does not get. */
-function asNew(object: KubeObject): KubeObject {
+export function asNew(object: KubeObject): KubeObject {
   return setAt(object, ['metadata', 'uid'], undefined);
 }
 

@@ -6,6 +6,7 @@ import { mountedClaims } from '#lib/base/kube/workloads.ts';
 import { type Action, ANY_UID, MARK, readHook, type Task } from '#lib/owners/hook-actions.ts';
 import { claimsUsedBy } from '../state.ts';
 import type { Simulation, State } from '../types.ts';
+import { asNew } from './apply.ts';
 import { remove, write } from './cluster.ts';
 
 /** Carries out one of Thaw's hooks as its script would. Any other Job changes nothing that Thaw can foresee. */
@@ -34,7 +35,7 @@ function act(
   const key = refKey(action.object);
   const present = after.get(key);
   if (action.verb === 'create') {
-    write(simulation, action.manifest, cause);
+    write(simulation, asNew(action.manifest), cause);
     return noteCopy(simulation, action.manifest);
   }
   if (!present) return;
