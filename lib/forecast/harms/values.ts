@@ -58,7 +58,7 @@ function lostOf(scene: Scene, live: KubeObject): Harm[] {
   const successors = judgements.has(key) ? [] : successorsOf(scene, live);
   const next = valuesOf(successors.length > 0 ? undefined : after.get(key));
   const inGit = valuesOf(findObject(meant.objects, object));
-  const sent = valuesOf(judgements.get(key)?.applied ?? appliedByAnyone(live));
+  const sent = valuesOf(judgements.has(key) ? judgements.get(key)?.applied : appliedByAnyone(live));
   const generated = new Set([
     ...generatedKeys(meant, object),
     ...successors.flatMap((one) => generatedKeys(render, one)),
