@@ -26,7 +26,7 @@ const DATA_LOSS: Record<Risk['dataLoss'], Level> = {
 };
 
 /** The same four lines in the same order, so that remedies compare at a glance. The forecast's harms have their own table. */
-export function RiskList({ risk, forecast }: { risk: Risk; forecast: ForecastBody }): ReactNode {
+export function RiskList({ risk, forecast = [] }: { risk: Risk; forecast?: ForecastBody }): ReactNode {
   const { downtime, dataLoss, addressChange, deletes } = risk;
   const warnings = risk.warnings.filter((warning) => !forecast.some(({ harms }) => harms.includes(warning)));
   return (

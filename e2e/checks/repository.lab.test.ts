@@ -9,9 +9,8 @@ import type { KubeObject } from '#lib/base/kube/object.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import { serve } from '#lib/clients/git/fixture-server.ts';
 import { createTestRepository, scratchDirectory } from '#lib/clients/git/fixture.ts';
-import { runFirst } from '#lib/owners/argocd/moves/hook.ts';
 import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
-import { guardedHook } from '#lib/remedies/hook/guarded.ts';
+import { addedBy, addedLabel, edited, groundsOf, planSteps } from '#lib/remedies/fixture.ts';
 import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
 import { formatMarkdown } from '#lib/workflows/checks/formats/markdown.ts';
 import { exitCodeOf } from '#lib/workflows/checks/report.ts';
@@ -237,27 +236,20 @@ spec: { storageClassName: ${storageClassName}, volumeName: disk, accessModes: [R
 test("Thaw's own hook passes with its cost, unless it is tied to an object that has since been replaced", async () => {
   const { check, namespace } = await scene({ 'app/web.yaml': deployment() });
   const live = await kube.get('Deployment', namespace, 'web');
-  const hookFor = (uid) => {
-    const facts = {
-      moves: { runFirst },
-      hook: { ...settingsSchema.parse({}).remedies.hook, namespace },
-      surroundings: { plurals: { [`apps/Deployment/${namespace}/web`]: 'deployments' } },
-    };
-    const task = { verb: 'recreate', script: '', propagation: 'Background' } as const;
-    const [added] = (
-      guardedHook({ ...live, metadata: { ...live.metadata, uid } }, task, facts as never) as { changes }
-    ).changes;
-    return { 'app/hook.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items: added.objects }) };
+  const hookFor = async (uid) => {
+    const grounds = await groundsOf(addedLabel(edited(live, { 'metadata.uid': uid })));
+    const items = addedBy((await planSteps(grounds, 'recreate-once'))[0]);
+    return { 'app/hook.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) };
   };
   expect(
-    await check({ 'app/web.yaml': deployment({ tier: 'b' }), ...hookFor(live.metadata.uid) }),
+    await check({ 'app/web.yaml': deployment({ tier: 'b' }), ...(await hookFor(live.metadata.uid)) }),
   ).toMatchObject({
     exitCode: 0,
     results: [
       { name: 'web', remedy: { id: 'recreate-once', cost: { downtime: 'brief', dataLoss: 'none' } } },
     ],
   });
-  expect((await check(hookFor('an-earlier-object'))).exitCode).toBe(1);
+  expect((await check(await hookFor('an-earlier-object'))).exitCode).toBe(1);
 });
 
 test("the Action's script annotates the line, and writes a summary and SARIF", async () => {

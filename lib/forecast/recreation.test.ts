@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Problem } from '#lib/base/errors/problem.ts';
 import {
   addedLabel,
   assignedBy,
@@ -82,13 +83,15 @@ describe('recreate-once', () => {
     ['Delete', 'certain'],
     ['Retain', 'possible'],
   ])('is refused for a bound claim or volume with the policy %s', async (policy, dataLoss) => {
-    const around = boundClaim('data', policy);
+    const [claim, volume] = boundClaim('data', policy);
+    const around = [claim, edited(volume, { 'spec.claimRef.uid': 'uid-data' })];
     for (const live of around) {
-      const refused = await offer(blockedBy(live, { 'spec.volumeMode': 'Block' }), { around });
+      const blocked = blockedBy(live, { 'spec.volumeMode': 'Block' }, { 'spec.volumeName': undefined });
+      const refused = await offer(blocked, { around });
       expect(refused).toMatchObject({
         available: false,
         risk: { dataLoss },
-        reason: expect.stringContaining('rebind-volume'),
+        reason: expect.stringContaining('To keep the data, use'),
       });
     }
   });
@@ -127,7 +130,7 @@ describe('recreate-once', () => {
     });
     const { risk } = await offer(blockedBy(live, { 'spec.loadBalancerClass': 'example.com/nlb' }));
     expect(risk.addressChange).toBe(true);
-    expect(risk.warnings[0]).toContain('192.0.2.7');
+    expect(risk.warnings.join()).toContain('192.0.2.7');
   });
 
   test('may lose the keys of a Secret that are not in Git', async () => {
@@ -162,7 +165,13 @@ test.each([
 });
 
 test('a StatefulSet that cannot be read may lose data', async () => {
-  const offers = await offersOf(await groundsOf({ ...reordered(set()), live: null }));
+  const forbidden = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
+  const offers = await offersOf(
+    await groundsOf(
+      { ...reordered(set()), live: null, judged: false },
+      { answers: { get: forbidden, list: forbidden } },
+    ),
+  );
   expect(offers.force.risk.dataLoss).toBe('possible');
   expect(offers['recreate-once'].available).toBe(false);
 });
@@ -182,7 +191,7 @@ test('coming back smaller under whenScaled: Delete is refused, naming the claim'
   const blocked = reordered(set({ [`${POLICY}.whenScaled`]: 'Delete' }), { 'spec.replicas': 1 });
   const refused = (await offersOf(await groundsOf(blocked, { around: claims })))['orphan-recreate'];
   expect(refused).toMatchObject({ available: false, risk: { dataLoss: 'certain' } });
-  expect(names(refused)).toEqual(['db', 'data-db-1']);
+  expect(names(refused)).toEqual(['db', 'data-db-1', 'pv-data-db-1']);
 });
 
 test('orphaning is safe under whenDeleted: Delete', async () => {

@@ -81,8 +81,7 @@ async function gather(files, blocked, cluster = {}, sourcesAt = (repoURL) => ({ 
   const fixture = await createFixture();
   const { url } = await fixture.repository(files);
   const workspace = workspaceOver(fixture.snapshot(application(sourcesAt(url))));
-  const owner = ownerOf({}, [...around, blocked.live]);
-  Object.assign(owner.home, cluster);
+  const owner = ownerOf({}, [...around, blocked.live], cluster);
   const context = {
     owner,
     workspace,
@@ -182,8 +181,11 @@ test('an owner that is not in Git cannot ignore a field, and the reason has the 
 
 test('what RBAC hides counts as possible data loss', async () => {
   const { blocked } = CASES.at(-1);
-  const list = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
-  const grounds = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked, { list });
+  const forbidden = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
+  const grounds = await gather({ 'app/all.yaml': manifests(blocked.desired) }, blocked, {
+    list: forbidden,
+    get: forbidden,
+  });
   expect(await offersOf(grounds)).toMatchObject({
     'keep-live': { recommended: true },
     force: { available: false, risk: { dataLoss: 'possible' } },

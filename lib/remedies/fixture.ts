@@ -102,7 +102,11 @@ export function addedLabel(live: KubeObject, others: Values = {}): Diagnosis {
 }
 
 /** An automated, pruning Application, in a cluster that holds `objects`. */
-export function ownerOf(values: Values = {}, objects: KubeObject[] = []): LiveOwner {
+export function ownerOf(
+  values: Values = {},
+  objects: KubeObject[] = [],
+  answers: Partial<Cluster> = {},
+): LiveOwner {
   const spec: JsonObject = {
     project: 'default',
     source: { repoURL: 'https://git.invalid/shop.git', path: 'deploy' },
@@ -128,7 +132,7 @@ export function ownerOf(values: Values = {}, objects: KubeObject[] = []): LiveOw
       namespaced: !/Class$|^PersistentVolume$|^Namespace$|^Cluster|^CustomResource/.test(type.kind),
     }),
   };
-  const home = reads as Cluster;
+  const home = { ...reads, ...answers } as Cluster;
   const id = { tool: 'argocd', cluster: 'test', kind: 'Application', namespace: 'argocd', name: 'shop' };
   return { id, tool: argocd, object, home, destination: home };
 }
@@ -162,6 +166,8 @@ interface Situation extends Partial<
   rendered?: KubeObject[];
   unstable?: Render['unstable'];
   moves?: Partial<Moves>;
+  /** In place of a cluster that shows and accepts everything. */
+  answers?: Partial<Cluster>;
 }
 
 /** The real forecast, on a source that is only objects, and a cluster that refuses only what is said to be blocked. */
@@ -180,7 +186,7 @@ export async function groundsOf(
     obstacles = {},
   } = situation;
   const given = [blocked, ...alsoBlocked];
-  const plain = ownerOf(app, [...around, ...given.flatMap(({ live }) => live ?? [])]);
+  const plain = ownerOf(app, [...around, ...given.flatMap(({ live }) => live ?? [])], situation.answers);
   const moves = async (one: LiveOwner): Promise<Moves> => ({
     ...(await argocd.moves(one)),
     ...situation.moves,

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import type { JsonObject } from '#lib/base/kube/json.ts';
-import { blockedBy, groundsOf, objectOf, offersOf, planSteps, workload } from '#lib/remedies/fixture.ts';
+import { defaultAnswers } from '#lib/remedies/answers.ts';
+import { blockedBy, groundsOf, objectOf, offersOf, workload } from '#lib/remedies/fixture.ts';
+import { kappAdopt } from '#lib/remedies/kapp-adopt/index.ts';
 import { createFixture } from '../workspaces/fixture.ts';
 import { APP_LABEL, NO_OWNERSHIP, NO_SCOPING } from './labels.ts';
 import { kappMoves } from './moves.ts';
@@ -72,7 +74,9 @@ test('claim templates need both opt-outs, and the Service of those pods needs on
   const services = ['db', 'web'].map((name) =>
     objectOf('v1', 'Service', name, { 'spec.selector.app': name }),
   );
-  const [step] = await planSteps(await adoption(live, { [SELECTOR_LABEL]: '1' }, services), 'kapp-adopt', {});
+  const { facts } = await adoption(live, { [SELECTOR_LABEL]: '1' }, services);
+  const fit = kappAdopt.assess(facts.blocked, facts);
+  const [step] = fit.runbook(defaultAnswers(fit.questions), 0).steps;
   const annotation = (key: string) => ({ path: ['metadata', 'annotations', key], value: '' });
   expect(step?.changes).toMatchObject([
     { object: { kind: 'StatefulSet' }, assignments: [annotation(NO_SCOPING), annotation(NO_OWNERSHIP)] },

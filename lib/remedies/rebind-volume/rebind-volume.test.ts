@@ -13,12 +13,19 @@ import {
 } from '../fixture.ts';
 
 const [claim, volume] = boundClaim('data');
+const mounting = (name, ...claims) =>
+  workload('Deployment', name, {
+    'spec.template.spec.volumes': claims.map((claimName) => ({ persistentVolumeClaim: { claimName } })),
+  });
+const web = mounting('web', 'data');
 const moved = (others) =>
   blockedBy(claim, { 'spec.storageClassName': 'fast' }, { 'spec.volumeName': undefined, ...others });
-const offer = async (blocked, ...more) =>
-  (await offersOf(await groundsOf(blocked, { around: [claim, volume, storageClass('standard'), ...more] })))[
+async function offer(blocked, ...more) {
+  const around = [claim, volume, web, storageClass('standard'), ...more];
+  return (await offersOf(await groundsOf(blocked, { around, rendered: [blocked.desired, web] })))[
     'rebind-volume'
   ];
+}
 
 test.each([
   ['the same kind of volume', {}, [false], 'brief'],
@@ -70,7 +77,8 @@ test.each([
 
 test('asking for a copy lengthens the downtime', async () => {
   const grounds = await groundsOf(moved(), {
-    around: [claim, volume, storageClass('standard'), storageClass('fast')],
+    around: [claim, volume, web, storageClass('standard'), storageClass('fast')],
+    rendered: [moved().desired, web],
   });
   expect((await offersOf(grounds, { copyData: true }))['rebind-volume'].risk.downtime).toBe('extended');
 });
@@ -110,15 +118,11 @@ test.each([
 });
 
 const classes = [storageClass('standard'), storageClass('fast', { provisioner: 'nfs' })];
-const mounting = (name, ...claims) =>
-  workload('Deployment', name, {
-    'spec.template.spec.volumes': claims.map((claimName) => ({ persistentVolumeClaim: { claimName } })),
-  });
 
 test.each([
-  ['one workload', [mounting('web', 'data', 'logs')], ['data']],
-  ['two workloads', [mounting('web', 'data'), mounting('api', 'logs')], ['data', 'logs']],
-])('no hook starts a pod during the copy of another: two claims of %s', async (_, users, fixed) => {
+  ['one workload', [mounting('web', 'data', 'logs')]],
+  ['two workloads', [mounting('web', 'data'), mounting('api', 'logs')]],
+])('one hook moves them in turn, and starts no pod during a copy: two claims of %s', async (_, users) => {
   const logs = boundClaim('logs');
   const other = blockedBy(logs[0], { 'spec.storageClassName': 'fast' }, { 'spec.volumeName': undefined });
   const grounds = await groundsOf(moved(), {
@@ -126,9 +130,12 @@ test.each([
     around: [claim, volume, ...logs, ...classes, ...users],
     rendered: [moved().desired, other.desired, ...users],
   });
-  expect(
-    (await planSteps(grounds, 'rebind-volume', {}))[0].passages.map(({ object }) => object.name),
-  ).toEqual(fixed);
+  const [{ passages, hook }] = await planSteps(grounds, 'rebind-volume');
+  expect(passages.map(({ object }) => object.name)).toEqual(['data', 'logs']);
+  const course = hook.tasks
+    .flatMap(({ actions }) => actions)
+    .flatMap(({ verb, replicas, object }) => replicas ?? (object.kind === 'Job' ? verb : []));
+  expect(course.join(' ')).toBe('0 create await 2 delete 0 create await 2 delete');
 });
 
 test.each([
@@ -146,3 +153,24 @@ test.each([
     expect(questions.map(({ id }) => id)).toEqual(asked);
   },
 );
+
+test('whenScaled: Delete is off for as long as the hook has stopped a set, so its own claims stay', async () => {
+  const db = workload('StatefulSet', 'db', {
+    'spec.template.spec.volumes': [{ persistentVolumeClaim: { claimName: 'data' } }],
+    'spec.volumeClaimTemplates': [{ metadata: { name: 'logs' } }],
+    'spec.persistentVolumeClaimRetentionPolicy.whenScaled': 'Delete',
+  });
+  const grounds = await groundsOf(moved(), {
+    around: [claim, volume, db, ...boundClaim('logs-db-0')],
+    rendered: [moved().desired, db],
+  });
+  const { deletes } = (await offersOf(grounds))['rebind-volume'].risk;
+  expect(deletes.map(({ name }) => name)).toEqual(['data']);
+  const [{ hook }] = await planSteps(grounds, 'rebind-volume');
+  const onSet = hook.tasks.flatMap(({ actions }) => actions).filter(({ object }) => object.name === 'db');
+  expect(
+    onSet.map(
+      ({ replicas, patch }) => replicas ?? patch.spec.persistentVolumeClaimRetentionPolicy.whenScaled,
+    ),
+  ).toEqual(['Retain', 0, 2, 'Delete']);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';
 import {
   addedLabel,
   assignedBy,
@@ -56,7 +57,21 @@ test('is unavailable when a user could not follow', async () => {
   const blocked = settings();
   const job = objectOf('batch/v1', 'Job', 'seed', { 'spec.template.spec': pod });
   const reasonOf = async (...situation) => (await offersOf(await groundsOf(...situation))).rename.reason;
-  expect(await reasonOf(blocked, { rendered: [blocked.desired, job] })).toMatch(/^Job shop\/seed uses/);
+  const refusal = {
+    code: 422,
+    causes: [],
+    message: 'Job.batch "seed" is invalid: spec.template: Invalid value: field is immutable',
+  };
+  const answers = {
+    schema: async () => NO_SCHEMA,
+    dryRunUpdate: async (object) =>
+      JSON.stringify(object).includes('settings-v2')
+        ? { accepted: false, refusal }
+        : { accepted: true, object },
+  };
+  expect(await reasonOf(blocked, { rendered: [blocked.desired, job], around: [job], answers })).toContain(
+    'Job shop/seed would be refused',
+  );
   expect(await reasonOf(blocked, { around: [web] })).toMatch(/^Deployment shop\/web uses/);
   const standard = blockedBy(storageClass('standard'), { provisioner: 'other' });
   expect(await reasonOf(standard, { around: boundClaim('data') })).toMatch(
@@ -93,9 +108,8 @@ test.each([
 });
 
 test('says when it could not look for users', async () => {
-  const grounds = await groundsOf(settings());
-  grounds.context.cluster.list = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
-  const { rename } = await offersOf(grounds);
+  const list = () => Promise.reject(new Problem('forbidden', 'Forbidden'));
+  const { rename } = await offersOf(await groundsOf(settings(), { answers: { list } }));
   expect(rename.risk.warnings).toEqual([expect.stringContaining('may not list')]);
 });
 

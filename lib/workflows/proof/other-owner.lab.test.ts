@@ -6,15 +6,20 @@ import { setAt } from '#lib/base/kube/path.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import { argocd } from '#lib/owners/argocd/index.ts';
 import { application } from '#lib/owners/workspaces/fixture.ts';
-import { checkBystander } from './other-owner.ts';
+import { checkOtherOwner } from './other-owner.ts';
 
 const { kube, kubeconfig } = useLab();
 const [cluster] = loadClusters([], { KUBECONFIG: kubeconfig }).all;
-const namespace = await kube.namespace('bystander');
+const namespace = await kube.namespace('other-owner');
 const place = (object) => setAt(kubeObjectSchema.parse(object), ['metadata', 'namespace'], namespace);
 const forced = (object) =>
   setAt(object, ['metadata', 'annotations', 'argocd.argoproj.io/sync-options'], 'Force=true');
-const step = { title: '', purpose: 'fix', description: '', undo: '', changes: [], passages: [], gates: [] };
+
+const volumeOf = (name) =>
+  until(
+    `the volume of ${name}`,
+    async () => (await kube.find('PersistentVolumeClaim', namespace, name))?.spec.volumeName,
+  );
 
 function database(name, policy, more = {}) {
   const { metadata, spec } = claim('data');
@@ -26,12 +31,12 @@ function database(name, policy, more = {}) {
 }
 
 async function judged(before, after, syncOptions = []) {
-  const object = setAt(application({}), ['spec', 'syncPolicy'], { syncOptions });
+  const object = setAt(application({}), ['spec', 'syncPolicy'], { syncOptions, automated: { prune: true } });
   const id = { tool: 'argocd', cluster: cluster.name, kind: 'Application', namespace: 'argocd', name: 'web' };
   const live = { id, tool: argocd, object, home: cluster, destination: cluster };
   const render = (objects) => ({ objects, hooks: [], notes: [] });
-  const bystander = { live, proposed: live, before: render(before), after: render(after), secrets: [] };
-  const check = await checkBystander(bystander, live, step);
+  const other = { live, proposed: live, before: render(before), after: render(after), secrets: [] };
+  const check = await checkOtherOwner(other, live);
   return check && `${check.outcome}: ${check.detail}`;
 }
 
@@ -43,28 +48,31 @@ test('an owner whose render stays the same is not reached', async () => {
 test('a force flag fails where it would take claims along, whether it fires now or is only armed', async () => {
   const db = database('db', { whenDeleted: 'Delete' });
   await kube.apply(db);
+  await volumeOf('data-db-0');
   const blocked = setAt(db, ['spec', 'podManagementPolicy'], 'Parallel');
-  expect(await judged([blocked], [forced(blocked)])).toMatch(/^failed: .* created anew, which destroys data/);
-  expect(await judged([db], [forced(db)])).toMatch(/^failed: The force flag would be armed .* destroys data/);
+  expect(await judged([blocked], [forced(blocked)])).toMatch(/^failed: .*data-db-0 is erased/);
+  expect(await judged([db], [forced(db)])).toMatch(
+    /^failed: The force flag would be armed .*data-db-0 is erased/,
+  );
 });
 
 test('a force flag on a stateless object is told, and fails only under settings that it does not suit', async () => {
   const web = place(workload('Deployment', 'web'));
   await kube.apply(web);
   const blocked = place(workload('Deployment', 'web', {}, { app: 'shop' }));
-  expect(await judged([blocked], [forced(blocked)])).toMatch(/^passed: .* would be deleted and created anew/);
+  expect(await judged([blocked], [forced(blocked)])).toMatch(/^passed: .* is deleted and created anew/);
   expect(await judged([web], [forced(web)], ['Replace=true'])).toMatch(/^failed: .* deleted at every sync/);
-  expect(await judged([web], [forced(web)], ['ServerSideApply=true'])).toMatch(/^failed: .* stop its sync/);
+  expect(await judged([web], [forced(web)], ['ServerSideApply=true'])).toMatch(/^failed: .* stops its sync/);
   expect(await judged([forced(web)], [web])).toMatch(/^passed: Its objects keep their live values/);
 });
 
 test("a replica count that is pinned for one owner fails where it would erase another's claims", async () => {
   await kube.apply(database('big', { whenScaled: 'Delete' }, { replicas: 3 }));
-  await until('the third claim', () => kube.find('PersistentVolumeClaim', namespace, 'data-big-2'));
+  await volumeOf('data-big-2');
   const [unpinned, pinned] = [undefined, 2].map((replicas) =>
     database('big', { whenScaled: 'Delete' }, { replicas }),
   );
-  expect(await judged([unpinned], [pinned])).toMatch(/^failed: .* scaled down, which destroys data/);
+  expect(await judged([unpinned], [pinned])).toMatch(/^failed: .*data-big-2 is erased/);
 });
 
 test('an accepted change to a live object is a doubt', async () => {
@@ -77,7 +85,7 @@ test('an accepted change to a live object is a doubt', async () => {
     });
   await kube.apply(service('LoadBalancer'));
   expect(await judged([service('LoadBalancer')], [service('ClusterIP')])).toMatch(
-    /^unknown: spec.type of Service/,
+    /^unknown: .*spec.type of Service/,
   );
 });
 
@@ -86,13 +94,10 @@ test('a rename fails where a reference stays behind or a bound claim is pruned, 
   const volumes = [{ name: 'settings', configMap: { name: 'old' } }];
   const user = place(workload('Deployment', 'user', {}, { app: 'user' }, { volumes }));
   await kube.apply([settings('old'), place(claim('orders'))]);
-  await until(
-    'the volume',
-    async () => (await kube.get('PersistentVolumeClaim', namespace, 'orders')).spec.volumeName,
-  );
+  await volumeOf('orders');
   expect(await judged([settings('old'), user], [settings('new'), user])).toMatch(
-    /^failed: .* still names it/,
+    /^failed: .*user uses ConfigMap .*old in/,
   );
   expect(await judged([settings('old')], [settings('new')])).toMatch(/^unknown: .*old would be pruned/);
-  expect(await judged([place(claim('orders'))], [])).toMatch(/^failed: .* pruned, which destroys data/);
+  expect(await judged([place(claim('orders'))], [])).toMatch(/^failed: .*orders is erased/);
 });

@@ -1,9 +1,12 @@
 import MarkdownIt from 'markdown-it';
+import colors from 'picocolors';
 import { expect, test } from 'vitest';
-import type { CheckResult } from '../report.ts';
+import { withAcceptances } from '../losses.ts';
+import { type CheckResult, exitCodeOf } from '../report.ts';
 import { formatGithub } from './github.ts';
 import { formatMarkdown } from './markdown.ts';
 import { formatSarif } from './sarif.ts';
+import { formatText } from './text.ts';
 import { headline } from './words.ts';
 
 const result = (more: Partial<CheckResult> = {}): CheckResult => ({
@@ -85,4 +88,51 @@ test('what could not be judged never reads as passed', () => {
   expect(headline({ results: [accepted, result({ verdict: 'unknown' })], errors: [] })).toMatch(
     /^Not judged/,
   );
+});
+
+const ERASED = 'Volume pv-1 is erased.';
+const pruned = (name, harms) =>
+  result({ name, verdict: 'accepted', action: 'prune', effect: 'prune', fields: [], harms });
+const erasing = {
+  results: [
+    pruned('data', [{ text: ERASED, dataLoss: 'certain', lossId: 'a' }]),
+    result(),
+    pruned('old', []),
+  ],
+  errors: [],
+};
+const rulesOf = (report) =>
+  JSON.parse(formatSarif(report)).runs[0].results.map(({ ruleId, level }) => `${level} ${ruleId}`);
+
+test('every format tells of erased data first, and of a harmless prune too', () => {
+  expect(headline(erasing)).toMatch(/^Would erase data of ConfigMap shop\/data\. Would not sync/);
+  expect(formatText(erasing, colors.createColors(false))).toMatch(
+    /^data loss .*\(pruned\).*\n +Volume pv-1 is erased\.\nimmutable [^]*\npruned .*shop\/old[^]*1 data loss, 1 immutable, 1 pruned\n$/,
+  );
+  expect(formatMarkdown({ ...erasing, results: erasing.results.toReversed() })).toMatch(
+    /data` would be pruned, which erases data\n\nVolume pv-1 is erased.*cannot change.*old` would be pruned\n$/s,
+  );
+  expect(rulesOf(erasing)).toEqual(['error data-loss', 'error immutable-field', 'note pruned']);
+  expect(formatGithub(erasing).split('\n')[0]).toMatch(/^::error .*shop\/data: Volume pv-1 is erased/);
+});
+
+test('an accepted loss is still told, and fails no more', () => {
+  const report = { results: erasing.results.slice(0, 1), errors: [] };
+  const accepted = withAcceptances(report, () => 'maria');
+  expect([report, accepted].map(exitCodeOf)).toEqual([1, 0]);
+  expect(headline(accepted)).toBe('Would sync, and erase data of ConfigMap shop/data. Accepted by maria.');
+  expect(rulesOf(accepted)).toEqual(['warning data-loss']);
+});
+
+test.each([
+  ['brief', 'note harm', /^No immutable field/],
+  ['extended', 'warning harm', /extended downtime/],
+])('%s downtime of an accepted update is a %s', (downtime, rule, said) => {
+  const harms = [{ text: 'The pods stop.', downtime }];
+  const report = {
+    results: [result({ verdict: 'accepted', effect: 'update', fields: [], harms })],
+    errors: [],
+  };
+  expect(rulesOf(report)).toEqual([rule]);
+  expect(headline(report)).toMatch(said);
 });
