@@ -28,6 +28,11 @@ const HELPFUL: Need[] = [
     without: 'there are no dry-runs, so diagnoses are inferred',
   },
   {
+    verbs: ['update'],
+    types: USUALLY_BLOCKED,
+    without: "Argo CD's Replace=true and Helm's force cannot be dry-run",
+  },
+  {
     verbs: ['list'],
     types: [core('Pod'), core('PersistentVolumeClaim'), { group: 'storage.k8s.io', kind: 'StorageClass' }],
     without: 'data loss cannot be ruled out',

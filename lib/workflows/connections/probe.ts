@@ -57,7 +57,7 @@ export async function askCluster(cluster: Cluster): Promise<Outcome> {
   }
   return {
     state: 'limited',
-    detail: `${found} Thaw may not dry-run here, so diagnoses are inferred and plans unproven. Grant it the verbs patch and create.`,
+    detail: `${found} Thaw may not dry-run here, so diagnoses are inferred and plans unproven. Grant it the verbs patch, create and update.`,
   };
 }
 
