@@ -8,7 +8,7 @@ import { ingest } from '#lib/workflows/incidents/ingest.ts';
 import { unique, until, useLab } from '../lab/index.ts';
 import { randomSecret } from '../lab/names.ts';
 import { claim } from '../remedies/sources.ts';
-import { checkOut, commentsOn, statusesOf, thawCheck } from './fixtures.ts';
+import { checkOut, commentsOn, runAction, statusesOf, thawCheck } from './fixtures.ts';
 
 const ACCEPT = '/thaw accept-data-loss';
 const { kube, kubeconfig, gitea, argocd } = useLab();
@@ -166,16 +166,22 @@ test.each([
   await repo.close(pull.number);
 });
 
-test('thaw check exits 1 for the loss, unless it is allowed', async () => {
-  await repo.commit({ 'pruning/orders.yaml': null }, { branch: 'drop' });
-  const args = ['--repo', await checkOut(repo, 'drop', await scratchDirectory()), '--base', 'origin/main'];
-  const [refused, allowed] = await Promise.all([thawCheck(args), thawCheck([...args, '--allow-data-loss'])]);
-  expect([refused.exitCode, allowed.exitCode]).toEqual([1, 0]);
-  expect(allowed.report.results).toMatchObject([
-    {
-      name: 'orders',
-      effect: 'prune',
-      harms: [{ dataLoss: 'certain', acceptedBy: '--allow-data-loss' }, {}],
-    },
-  ]);
+test('thaw check and the Action fail for the loss, unless it is allowed', async () => {
+  const head = await repo.commit({ 'pruning/orders.yaml': null }, { branch: 'drop' });
+  const temp = await scratchDirectory();
+  const clone = await checkOut(repo, 'drop', temp);
+  expect(await thawCheck(['--repo', clone, '--base', 'origin/main'])).toMatchObject({
+    exitCode: 1,
+    report: { results: [{ name: 'orders', effect: 'prune', harms: [{ dataLoss: 'certain' }, {}] }] },
+  });
+  const allowing = (ALLOW_DATA_LOSS) =>
+    runAction(temp, { CHECKOUT: clone, HEAD: head, KUBECONFIG: kubeconfig, ALLOW_DATA_LOSS });
+  expect(await allowing('false')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/^::error .*is erased/),
+  });
+  expect(await allowing('true')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^::warning .*Accepted by --allow-data-loss/),
+  });
 });

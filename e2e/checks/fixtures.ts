@@ -1,6 +1,7 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { parse } from 'yaml';
 import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 import type { CheckReport } from '#lib/workflows/checks/report.ts';
 import { type Repo, until, useLab } from '../lab/index.ts';
@@ -65,6 +66,25 @@ export async function thawCheck(
   );
   if (!stdout) throw new Error(stderr);
   return { exitCode, report: JSON.parse(stdout) as CheckReport };
+}
+
+/** Runs the Action's script as a runner would, for a pull request into main. */
+export async function runAction(
+  temp: string,
+  env: NodeJS.Dict<string>,
+): Promise<{ stdout: string; exitCode?: number }> {
+  const action = parse(await readFile(join(PACKAGE_ROOT, 'action.yml'), 'utf8')) as {
+    runs: { steps: { run?: string }[] };
+  };
+  const runner = {
+    GITHUB_ACTION_PATH: PACKAGE_ROOT,
+    GITHUB_STEP_SUMMARY: join(temp, 'summary.md'),
+    RUNNER_TEMP: temp,
+    BASE: 'origin/main',
+    DEFAULT_BRANCH: 'main',
+  };
+  const script = action.runs.steps.at(-1)?.run ?? '';
+  return execa('bash', ['-eo', 'pipefail', '-c', script], { env: { ...runner, ...env }, reject: false });
 }
 
 export interface Status {

@@ -1,9 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { afterAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 import { settingsSchema } from '#lib/base/config/settings.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
@@ -18,7 +16,7 @@ import { checkRepository } from '#lib/workflows/checks/repository.ts';
 import { installFluxCrds } from '../flux/crds.ts';
 import { kustomization } from '../flux/index.ts';
 import { argocdCrds, applicationManifest, startControlPlane, unique, until } from '../lab/index.ts';
-import { deployment, sealed } from './fixtures.ts';
+import { deployment, runAction, sealed } from './fixtures.ts';
 
 // No controller runs here, so the tests apply what an owner would have.
 const { kube, kubeconfig, ...plane } = await startControlPlane();
@@ -257,22 +255,16 @@ test("the Action's script annotates the line, and writes a summary and SARIF", a
   await repo.git('update-ref', 'refs/remotes/origin/main', 'main');
   const head = await repo.commit({ 'app/web.yaml': deployment({ tier: 'b' }) });
   const temp = await scratchDirectory();
-  const { run } = parse(await readFile(join(PACKAGE_ROOT, 'action.yml'), 'utf8')).runs.steps.at(-1);
   const env = {
-    GITHUB_ACTION_PATH: PACKAGE_ROOT,
-    GITHUB_STEP_SUMMARY: join(temp, 'summary.md'),
-    RUNNER_TEMP: temp,
     CHECKOUT: repo.directory,
-    BASE: 'origin/main',
     HEAD: head,
-    DEFAULT_BRANCH: 'main',
     KUBECONFIG_TEXT: await readFile(kubeconfig, 'utf8'),
     SARIF: join(temp, 'the results.sarif'),
   };
-  const { stdout, exitCode } = await execa('bash', ['-eo', 'pipefail', '-c', run], { env, reject: false });
+  const { stdout, exitCode } = await runAction(temp, env);
   expect(stdout).toMatch(/^::error file=app\/web\.yaml,line=9,title=/);
   expect(exitCode).toBe(1);
-  expect(await readFile(env.GITHUB_STEP_SUMMARY, 'utf8')).toContain('spec.selector.matchLabels.tier');
+  expect(await readFile(join(temp, 'summary.md'), 'utf8')).toContain('spec.selector.matchLabels.tier');
   expect(JSON.parse(await readFile(env.SARIF, 'utf8')).runs[0].results).toMatchObject([
     { ruleId: 'immutable-field' },
   ]);
