@@ -1,17 +1,14 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { afterAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 import { settingsSchema } from '#lib/base/config/settings.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import { serve } from '#lib/clients/git/fixture-server.ts';
 import { createTestRepository, scratchDirectory } from '#lib/clients/git/fixture.ts';
-import { runFirst } from '#lib/owners/argocd/moves/hook.ts';
 import { helmRelease, inGit } from '#lib/owners/flux-helm/fixture.ts';
-import { guardedHook } from '#lib/remedies/hook/guarded.ts';
+import { addedBy, addedLabel, edited, groundsOf, planSteps } from '#lib/remedies/fixture.ts';
 import { inDirectory, serveCharts } from '#lib/source/render/fixture.ts';
 import { formatMarkdown } from '#lib/workflows/checks/formats/markdown.ts';
 import { exitCodeOf } from '#lib/workflows/checks/report.ts';
@@ -19,7 +16,7 @@ import { checkRepository } from '#lib/workflows/checks/repository.ts';
 import { installFluxCrds } from '../flux/crds.ts';
 import { kustomization } from '../flux/index.ts';
 import { argocdCrds, applicationManifest, startControlPlane, unique, until } from '../lab/index.ts';
-import { deployment, sealed } from './fixtures.ts';
+import { deployment, runAction, sealed } from './fixtures.ts';
 
 // No controller runs here, so the tests apply what an owner would have.
 const { kube, kubeconfig, ...plane } = await startControlPlane();
@@ -237,27 +234,20 @@ spec: { storageClassName: ${storageClassName}, volumeName: disk, accessModes: [R
 test("Thaw's own hook passes with its cost, unless it is tied to an object that has since been replaced", async () => {
   const { check, namespace } = await scene({ 'app/web.yaml': deployment() });
   const live = await kube.get('Deployment', namespace, 'web');
-  const hookFor = (uid) => {
-    const facts = {
-      moves: { runFirst },
-      hook: { ...settingsSchema.parse({}).remedies.hook, namespace },
-      surroundings: { plurals: { [`apps/Deployment/${namespace}/web`]: 'deployments' } },
-    };
-    const task = { verb: 'recreate', script: '', propagation: 'Background' } as const;
-    const [added] = (
-      guardedHook({ ...live, metadata: { ...live.metadata, uid } }, task, facts as never) as { changes }
-    ).changes;
-    return { 'app/hook.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items: added.objects }) };
+  const hookFor = async (uid) => {
+    const grounds = await groundsOf(addedLabel(edited(live, { 'metadata.uid': uid })));
+    const items = addedBy((await planSteps(grounds, 'recreate-once'))[0]);
+    return { 'app/hook.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) };
   };
   expect(
-    await check({ 'app/web.yaml': deployment({ tier: 'b' }), ...hookFor(live.metadata.uid) }),
+    await check({ 'app/web.yaml': deployment({ tier: 'b' }), ...(await hookFor(live.metadata.uid)) }),
   ).toMatchObject({
     exitCode: 0,
     results: [
       { name: 'web', remedy: { id: 'recreate-once', cost: { downtime: 'brief', dataLoss: 'none' } } },
     ],
   });
-  expect((await check(hookFor('an-earlier-object'))).exitCode).toBe(1);
+  expect((await check(await hookFor('an-earlier-object'))).exitCode).toBe(1);
 });
 
 test("the Action's script annotates the line, and writes a summary and SARIF", async () => {
@@ -265,22 +255,16 @@ test("the Action's script annotates the line, and writes a summary and SARIF", a
   await repo.git('update-ref', 'refs/remotes/origin/main', 'main');
   const head = await repo.commit({ 'app/web.yaml': deployment({ tier: 'b' }) });
   const temp = await scratchDirectory();
-  const { run } = parse(await readFile(join(PACKAGE_ROOT, 'action.yml'), 'utf8')).runs.steps.at(-1);
   const env = {
-    GITHUB_ACTION_PATH: PACKAGE_ROOT,
-    GITHUB_STEP_SUMMARY: join(temp, 'summary.md'),
-    RUNNER_TEMP: temp,
     CHECKOUT: repo.directory,
-    BASE: 'origin/main',
     HEAD: head,
-    DEFAULT_BRANCH: 'main',
     KUBECONFIG_TEXT: await readFile(kubeconfig, 'utf8'),
     SARIF: join(temp, 'the results.sarif'),
   };
-  const { stdout, exitCode } = await execa('bash', ['-eo', 'pipefail', '-c', run], { env, reject: false });
+  const { stdout, exitCode } = await runAction(temp, env);
   expect(stdout).toMatch(/^::error file=app\/web\.yaml,line=9,title=/);
   expect(exitCode).toBe(1);
-  expect(await readFile(env.GITHUB_STEP_SUMMARY, 'utf8')).toContain('spec.selector.matchLabels.tier');
+  expect(await readFile(join(temp, 'summary.md'), 'utf8')).toContain('spec.selector.matchLabels.tier');
   expect(JSON.parse(await readFile(env.SARIF, 'utf8')).runs[0].results).toMatchObject([
     { ruleId: 'immutable-field' },
   ]);

@@ -11,8 +11,12 @@ import type { StepSpec } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 import { workspaceOfObjects } from '#lib/source/workspace/in-memory.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
+import { checkAnswers } from './answers.ts';
+import { assess } from './assess.ts';
+import { catalogue } from './catalogue.ts';
 import { gatherFacts } from './facts.ts';
 import { offerRemedies } from './offers.ts';
+import { planRemedy } from './plan.ts';
 import type { Answers, Context, Facts, Offer } from './types.ts';
 
 type Values = Record<string, Json | undefined>;
@@ -98,7 +102,11 @@ export function addedLabel(live: KubeObject, others: Values = {}): Diagnosis {
 }
 
 /** An automated, pruning Application, in a cluster that holds `objects`. */
-export function ownerOf(values: Values = {}, objects: KubeObject[] = []): LiveOwner {
+export function ownerOf(
+  values: Values = {},
+  objects: KubeObject[] = [],
+  answers: Partial<Cluster> = {},
+): LiveOwner {
   const spec: JsonObject = {
     project: 'default',
     source: { repoURL: 'https://git.invalid/shop.git', path: 'deploy' },
@@ -124,7 +132,7 @@ export function ownerOf(values: Values = {}, objects: KubeObject[] = []): LiveOw
       namespaced: !/Class$|^PersistentVolume$|^Namespace$|^Cluster|^CustomResource/.test(type.kind),
     }),
   };
-  const home = reads as Cluster;
+  const home = { ...reads, ...answers } as Cluster;
   const id = { tool: 'argocd', cluster: 'test', kind: 'Application', namespace: 'argocd', name: 'shop' };
   return { id, tool: argocd, object, home, destination: home };
 }
@@ -158,6 +166,8 @@ interface Situation extends Partial<
   rendered?: KubeObject[];
   unstable?: Render['unstable'];
   moves?: Partial<Moves>;
+  /** In place of a cluster that shows and accepts everything. */
+  answers?: Partial<Cluster>;
 }
 
 /** The real forecast, on a source that is only objects, and a cluster that refuses only what is said to be blocked. */
@@ -176,7 +186,7 @@ export async function groundsOf(
     obstacles = {},
   } = situation;
   const given = [blocked, ...alsoBlocked];
-  const plain = ownerOf(app, [...around, ...given.flatMap(({ live }) => live ?? [])]);
+  const plain = ownerOf(app, [...around, ...given.flatMap(({ live }) => live ?? [])], situation.answers);
   const moves = async (one: LiveOwner): Promise<Moves> => ({
     ...(await argocd.moves(one)),
     ...situation.moves,
@@ -202,4 +212,20 @@ export async function offersOf(
   answers?: Answers,
 ): Promise<Record<string, Offer>> {
   return Object.fromEntries((await offerRemedies(context, facts, answers)).map((offer) => [offer.id, offer]));
+}
+
+/** A remedy's steps as a plan would have them, the fixes with their hooks' objects. Throws where the offer cannot be taken. */
+export async function planSteps(
+  grounds: { context: Context; facts: Facts },
+  id: string,
+  answers: Answers = {},
+): Promise<StepSpec[]> {
+  const { context, facts } = grounds;
+  const [remedy, offer] = [catalogue.find((one) => one.id === id), (await offersOf(grounds))[id]];
+  if (!remedy || !offer) throw new Error(`There is no remedy ${id}.`);
+  const complete = checkAnswers(offer, answers);
+  const fit = assess(remedy, facts.blocked, facts);
+  if ('refusal' in fit) throw new Error(fit.refusal);
+  const { steps, trials } = await planRemedy(context, facts, remedy, fit, complete);
+  return steps.map((step, at) => trials[at]?.proposal.step ?? step);
 }
