@@ -7,6 +7,7 @@ import {
   type KubeObject,
   objectKey,
   refOf,
+  sameRef,
 } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, type Path } from '#lib/base/kube/path.ts';
 import { textAt } from '#lib/base/kube/read.ts';
@@ -61,11 +62,12 @@ export function emptySelectors(scene: Scene): Harm[] {
         cause: scene.judgements.has(key) ? object : causeOf(scene, workload),
       });
       if (picked) {
+        const running = state.get(objectKey(picked));
         const isLate =
           isService &&
-          state.has(objectKey(picked)) &&
-          fateOfPods(scene, state.get(objectKey(picked)) ?? picked) === 'roll' &&
-          picks(selecting, path, state).length === 0;
+          running &&
+          picks(selecting, path, state).length === 0 &&
+          movesFirst(scene, key, running);
         const text = `${name} selects the new labels, so it reaches no pod until the first new one is ready.`;
         return isLate ? [{ ...harm(picked), text, downtime: 'brief' }] : [];
       }
@@ -88,4 +90,17 @@ export function emptySelectors(scene: Scene): Harm[] {
       ];
     }),
   );
+}
+
+/** Whether the Service has its new selector while the workload's old pods still run. */
+function movesFirst(scene: Scene, service: string, workload: KubeObject): boolean {
+  const { outcomes, hooks } = scene;
+  const [own, fate] = [outcomes.get(service), fateOfPods(scene, workload)];
+  if (fate === 'stay') return false;
+  if (!own || own.effect === 'leave' || own.effect === 'unreached') return fate === 'roll';
+  const stopper = hooks.find(({ tasks }) =>
+    tasks.some(({ actions }) => actions.some(({ object }) => sameRef(object, refOf(workload)))),
+  );
+  const goes = (fate === 'stop' && stopper) || outcomes.get(objectKey(workload));
+  return own.stage <= (goes?.stage ?? 0);
 }
