@@ -3,6 +3,7 @@ import { setAt } from '#lib/base/kube/path.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import { applicationManifest, unique, until, useLab, type App, type Files, type Repo } from '../lab/index.ts';
 import { type Stock, takeStock } from '../lab/ledger/index.ts';
+import { ofKind } from '../lab/ledger/stock.ts';
 import { yaml } from './sources.ts';
 
 /** A healthy Application on the directory `app` of a repository of its own. */
@@ -18,7 +19,7 @@ export interface Stage {
   pushUnrelated(): Promise<void>;
   /** Spares the wait for Argo CD's next poll, which a lagging webhook or a changed annotation would need. */
   refresh(commit: string): Promise<void>;
-  /** Merges a step's pull request, and runs the command that its proof asks for. Gives the commit. */
+  /** Ends a running sync if the step's proof says to, and merges its pull request. Gives the commit. */
   merge(number: number, step: PlanBody['steps'][number] | undefined): Promise<string>;
   /** Waits until Argo CD has done all that it will do about this commit, whether or not that worked. */
   atRest(commit: string): Promise<void>;
@@ -92,7 +93,9 @@ export async function createStage(
   async function remove(): Promise<void> {
     await parent?.remove();
     await app.remove();
+    const volumes = ofKind(await takeStock(kube, namespace), 'PersistentVolume');
     await kube.delete('Namespace', null, namespace);
+    await Promise.all(volumes.map(({ metadata }) => kube.delete('PersistentVolume', null, metadata.name)));
   }
 
   await settled(first).catch(async (error: unknown) => {
@@ -124,10 +127,10 @@ export async function createStage(
       await until(`${name} to see ${commit}`, isCompared, { interval: 3000 });
     },
     async merge(number, step) {
+      const mustEnd = step?.proof.checks.some(({ command }) => command?.includes('terminate-op'));
+      if (mustEnd && (await app.get()).operation) await app.terminate();
       const commit = await repo.merge(number);
       await stage.refresh(commit);
-      const mustEnd = step?.proof.checks.some(({ command }) => command?.includes('terminate-op'));
-      if (mustEnd) await app.terminate();
       return commit;
     },
     async atRest(commit) {

@@ -115,6 +115,7 @@ function syncWindows(_: Proposal, { app, project }: Live): Hindrance | null {
   };
 }
 
+/** After the merge, `terminate-op` could end the step's own sync between a hook's deletion and the new object. */
 function retries({ step }: Proposal, { app }: Live): Hindrance | null {
   const state = getAt(app, ['status', 'operationState']);
   const retry = getAt(state, ['operation', 'retry']);
@@ -128,8 +129,8 @@ function retries({ step }: Proposal, { app }: Live): Hindrance | null {
     title: limit < 0 ? 'Argo CD retries the old commit forever' : 'Argo CD is still retrying the old commit',
     detail:
       limit < 0
-        ? 'The merge never lands until that operation is ended. Run this after the merge.'
-        : `The merge waits until all ${limit} retries have failed. Run this after the merge to skip the wait.`,
+        ? 'The merge never lands until that operation is ended. Run this before you merge.'
+        : `The merge waits until all ${limit} retries have failed. Run this before you merge to skip the wait.`,
     command: appCommand(app, 'terminate-op'),
   };
 }
@@ -141,7 +142,7 @@ function hanging({ step }: Proposal, { app }: Live): Hindrance | null {
     return null;
   return {
     title: 'Argo CD is still syncing the old commit',
-    detail: `It is ${message}, and the merge does not land until that operation ends. Run this after the merge.`,
+    detail: `It is ${message}, and the merge does not land until that operation ends. Run this before you merge.`,
     command: appCommand(app, 'terminate-op'),
   };
 }
