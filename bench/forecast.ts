@@ -38,7 +38,7 @@ const wanted = only?.length ?? count;
 const journeys: Journey[] = [];
 let finishedOrRunning = 0;
 let isInterrupted = false;
-process.once('SIGINT', () => (isInterrupted = true));
+process.on('SIGINT', () => (isInterrupted = true));
 
 async function work(): Promise<void> {
   while (finishedOrRunning < wanted && !isInterrupted) {

@@ -45,8 +45,9 @@ export async function runJourney(thaw: Thaw, seed: number, { interleaved = false
     await autoscale(stage, shop);
     const culprit = await stage.repo.commit(commitOf(shop, changed));
     await stage.refresh(culprit);
-    if (!(await isRefused(stage))) return { outcome: 'never refused' };
-    return await takeRemedy(thaw, stage, random, interleaved ? culprit : null);
+    const refused = await refusedObjects(stage);
+    if (refused.length === 0) return { outcome: 'never refused' };
+    return await takeRemedy(thaw, stage, random.pick(refused), random, interleaved ? culprit : null);
   }
   const ending = await run().catch((error: unknown): Ending => ({
     outcome: 'unfinished',
@@ -72,26 +73,33 @@ async function autoscale({ namespace, healthy }: Stage, { web, db }: Shop): Prom
   }
 }
 
-/** False where the sync waits for a pruned claim, which pods hold, before it ever comes to the blocked object. */
-async function isRefused({ app }: Stage): Promise<boolean> {
+/** As `Kind/name`. None where the sync waits for a pruned claim, which pods hold, before it comes to a blocked object. */
+async function refusedObjects({ app }: Stage): Promise<string[]> {
   let waitingSince: number | undefined;
   const { status } = await app.until('stuck', (current) => {
     const { phase, message } = current.status?.operationState ?? {};
     waitingSince = message?.startsWith('waiting for deletion') ? (waitingSince ?? Date.now()) : undefined;
     return phase === 'Failed' || Date.now() - (waitingSince ?? Infinity) > HELD_MS;
   });
-  return status?.operationState?.syncResult?.resources?.some((one) => one.status === 'SyncFailed') ?? false;
+  return (status?.operationState?.syncResult?.resources ?? [])
+    .flatMap((one) => (one.status === 'SyncFailed' ? `${one.kind}/${one.name}` : []))
+    .toSorted();
 }
 
 /** With the `culprit` commit, others act at random points, and may revert it. */
-async function takeRemedy(thaw: Thaw, stage: Stage, random: Random, culprit: string | null): Promise<Ending> {
-  await thaw.incident(stage.app.name);
-  using ledger = await openLedger(useLab().kube, stage);
-  const incidents = (await thaw.incidents(stage.app.name)).toSorted((a, b) =>
-    JSON.stringify(a.resource).localeCompare(JSON.stringify(b.resource)),
+async function takeRemedy(
+  thaw: Thaw,
+  stage: Stage,
+  object: string,
+  random: Random,
+  culprit: string | null,
+): Promise<Ending> {
+  const { id } = await thaw.incident(
+    stage.app.name,
+    ({ resource, diagnosis }) =>
+      `${resource?.kind}/${resource?.name}` === object && diagnosis.state === 'done',
   );
-  const { id } = random.pick(incidents);
-  await thaw.incident(stage.app.name, (one) => one.id === id && one.diagnosis.state === 'done');
+  using ledger = await openLedger(useLab().kube, stage);
   const offers = await thaw.remedies(id);
   const available = offers.filter((offer) => offer.available);
   if (available.length === 0) {

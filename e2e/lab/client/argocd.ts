@@ -23,7 +23,7 @@ export type Application = KubeObject & {
     operationState?: {
       phase: string;
       message?: string;
-      syncResult?: Revisions & { resources?: { status?: string }[] };
+      syncResult?: Revisions & { resources?: { kind: string; name: string; status?: string }[] };
     };
   };
 };
