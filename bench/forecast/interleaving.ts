@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Repo } from '#e2e/lab/client/gitea.ts';
 import { useLab } from '#e2e/lab/client/lab.ts';
-import { openLedger } from '#e2e/lab/ledger/index.ts';
+import { compare, openLedger } from '#e2e/lab/ledger/index.ts';
 import { ofKind, takeStock, WORKLOADS } from '#e2e/lab/ledger/stock.ts';
 import { until } from '#e2e/lab/until.ts';
 import { armedLines, isOver, openStepOf, reopen } from '#e2e/plans/steps.ts';
@@ -17,7 +17,6 @@ import { getAt } from '#lib/base/kube/path.ts';
 import { replicasOf } from '#lib/base/kube/workloads.ts';
 import type { IncidentBody } from '#lib/server/api/schemas/incident.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
-import { compare } from '../timing.ts';
 import type { Random } from './random.ts';
 
 const DISTURBANCES = ['push', 'revert', 'scale', 'close', 'close and merge', 'abandon', 'restart'] as const;

@@ -7,8 +7,7 @@ import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import { gitBackend, requiringPassword, serve } from '#lib/clients/git/fixture-server.ts';
 import { createTestRepository, scratchDirectory } from '#lib/clients/git/fixture.ts';
 import { createGit } from '#lib/clients/git/git.ts';
-import { blockedBy, factsOf, objectOf } from '#lib/remedies/fixture.ts';
-import { planSteps } from '#lib/remedies/steps.ts';
+import { blockedBy, factsOf, objectOf, planSteps } from '#lib/remedies/fixture.ts';
 import { createRunner } from '#lib/source/render/program.ts';
 
 const TOKEN = 'the-token-of-the-forge';

@@ -71,6 +71,7 @@ test(
       waitingFor.join().includes(`Pull request ${number}, which carries`),
     );
 
+    expect((await thaw.incident(app.name)).status).toBe('verifying');
     await app.synced(await repo.merge(number, 'squash'));
     await thaw.untilPlan(plan.id, ({ steps }) => steps[0]?.state === 'done');
     expect((await thaw.incidents(app.name)).map(({ status }) => status)).toEqual(['resolved']);

@@ -3,10 +3,9 @@ import { commentsOn, settledStatus } from '#e2e/checks/fixtures.ts';
 import { RUN } from '#e2e/lab/client/argocd.ts';
 import { useLab } from '#e2e/lab/client/lab.ts';
 import { until } from '#e2e/lab/until.ts';
-import { breakWith, readyPods, volumeOf, writeData } from '#e2e/remedies/journey.ts';
+import { breakWith, offersOf, readyPods, test, volumeOf, writeData } from '#e2e/remedies/journey.ts';
 import { claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
-import { test } from '../remedies/journey.ts';
 import { armedLines, mergeTheRest, openFix, reopen, timelineOf } from './steps.ts';
 
 const { kube, gitea } = useLab();
@@ -75,7 +74,8 @@ describe.concurrent('while a pull request is open', { timeout: 600_000 }, () => 
   }) => {
     const stage = await deploy(shop(db()));
     const changed = shop(db({ podManagementPolicy: 'Parallel' }));
-    const { plan, number } = await openFix(thaw, stage, changed, 'orphan-recreate');
+    const { plan, number, incident } = await openFix(thaw, stage, changed, 'orphan-recreate');
+    expect((await offersOf(thaw, incident)).force.available).toBe(false);
     await kube.patch('StatefulSet', stage.namespace, 'db/scale', { spec: { replicas: 5 } });
     await thaw.untilPlan(plan, ({ steps }) => /^\+ +replicas: 5$/m.test(steps[0].diff));
     expect((await pullOf(stage, number)).body).toContain('pins the live value, 5');
@@ -182,6 +182,57 @@ describe.concurrent('after the merge', { timeout: 600_000 }, () => {
     expect((await mergeTheRest(thaw, stage, plan)).status).toBe('done');
     expect((await kube.get('Deployment', stage.namespace, 'web')).spec.selector.matchLabels).toEqual(TIERED);
     expect(await stage.repo.read('app/templates/web.yaml')).toBe(template);
+  });
+
+  test("a claim's companion ends while another object is blocked, with the data mounted", async ({
+    deploy,
+    expect,
+  }) => {
+    const other = (labels) => workload('Deployment', 'worker', {}, labels);
+    const stage = await deploy(shop(claim('data'), userOfClaim('data'), other({ role: 'worker' })));
+    const { readFrom } = await writeData(stage, 'data');
+    const changed = [claim('data', { storageClassName: 'lab-retain' }), userOfClaim('data')];
+    await breakWith(thaw, stage, shop(...changed, other({ role: 'worker', tier: 'back' })));
+    const of = (name) =>
+      thaw.incident(
+        stage.app.name,
+        ({ resource, diagnosis }) => resource.name === name && diagnosis.state === 'done',
+      );
+    const [data, worker] = [await of('data'), await of('worker')];
+    const early = await thaw.plan(data.id, 'companion');
+    console.log(
+      JSON.stringify(
+        [early.status, early.problem, early.steps.map((s) => [s.notes, s.proof.checks, s.diff])],
+        null,
+        1,
+      ),
+    );
+    await thaw.post(`/plans/${early.id}/open`);
+    await stage.merge(await thaw.pullRequest(early.id), early.steps[0]);
+    const second = await thaw.plan(worker.id, 'keep-live');
+    await thaw.post(`/plans/${second.id}/open`);
+    expect((await mergeTheRest(thaw, stage, second.id)).status).toBe('done');
+    expect((await mergeTheRest(thaw, stage, early.id)).status).toBe('done');
+    expect(await readFrom('data-v2')).toBe('precious');
+    expect(await readyPods(stage)).toHaveLength(2);
+  });
+
+  test('an ignore rule for a requested change is told as the change given up', async ({ deploy, expect }) => {
+    const stage = await deploy(shop(web()), { inGit: true });
+    const owner = await until(
+      'the owner',
+      async () => (await thaw.get(`/owners?q=${stage.app.name}`)).items[0],
+    );
+    const object = { group: 'apps', kind: 'Deployment', namespace: stage.namespace, name: 'web' };
+    const change = { object, path: 'spec.selector.matchLabels.app', value: 'shop' };
+    const { incidentId } = await thaw.post(`/owners/${owner.id}/changes`, change);
+    await thaw.incident(stage.app.name);
+    const { id } = await thaw.plan(incidentId, 'ignore-field');
+    await thaw.post(`/plans/${id}/open`);
+    expect((await mergeTheRest(thaw, stage, id)).status).toBe('done');
+    expect((await timelineOf(thaw, incidentId)).filter((text) => text.startsWith('Resolved'))).toEqual([
+      expect.stringContaining('given up on purpose'),
+    ]);
   });
 
   test('the clean-up of a force flag outlives its plan, and a typo', async ({ deploy, expect }) => {

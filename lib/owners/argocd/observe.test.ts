@@ -139,3 +139,13 @@ describe.skipIf(!haveCases)('statuses recorded from Argo CD (needs ../shared/cas
     }
   });
 });
+
+test.each([
+  ['waiting for healthy state of /PersistentVolumeClaim/data-v2', 16, 'failing'],
+  ['waiting for healthy state of /PersistentVolumeClaim/data-v2', 14, 'undecided'],
+  ['waiting for completion of hook batch/Job/copy', 600, 'undecided'],
+])('a sync that is %s after %i minutes is %s', (message, minutes, type) => {
+  const startedAt = new Date(Date.now() - minutes * 60_000).toISOString();
+  const operation = { message, startedAt, syncResult: { revision: 'b', resources: [] } };
+  expect(stateOf({ phase: 'Running', operation }).type).toBe(type);
+});

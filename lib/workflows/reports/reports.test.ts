@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pulumiLog } from '#e2e/pipelines/jobs.ts';
 import { startApi, type TestApi } from '#lib/server/api/fixture.ts';
 import { diagnoseOwner } from '#lib/workflows/incidents/diagnose-owner.ts';
-import { provePlan } from '#lib/workflows/plans/prove.ts';
+import { followPlan } from '#lib/workflows/plans/follow.ts';
 
 const SELECTOR =
   'The Deployment "web" is invalid: spec.selector: Invalid value: {"matchLabels":{"app":"new"}}: field is immutable';
@@ -35,7 +35,7 @@ async function diagnosed(name: string, text: string) {
 
 async function planned(incidentId: string, remedy: string, answers = {}) {
   const { id } = await call(`/incidents/${incidentId}/plans`, { remedy, answers });
-  await provePlan(api.runtime, id);
+  await followPlan(api.runtime, id);
   return call(`/plans/${id}`);
 }
 
@@ -185,4 +185,15 @@ test("a Pulumi Release's failure is Helm's, so Pulumi is not told to replace any
     reason: expect.stringContaining('Release'),
   });
   expect(remedies['recreate-once'].available).toBe(true);
+});
+
+test.each([
+  ['namespace', { namespace: 'production' }, { namespace: 'staging' }],
+  ['release', { release: 'shop' }, { release: 'shop-staging' }],
+])('a success with another %s resolves nothing', async (key, production, staging) => {
+  const { id } = (await report(`deploy-${key}`, SELECTOR, 'failure', production)).incidents[0];
+  await report(`deploy-${key}`, '', 'success', staging);
+  expect((await call(`/incidents/${id}`)).status).toBe('open');
+  await report(`deploy-${key}`, '', 'success', production);
+  expect((await call(`/incidents/${id}`)).status).toBe('resolved');
 });

@@ -42,10 +42,13 @@ test.each([
   },
 );
 
-test('a pipeline that moves within its team stays one', async () => {
+test('a pipeline stays one across its team's namespaces, and is resolved only where it failed', async () => {
   const { id } = (await report(payments, 'failure', { name: 'mover', namespace: 'payments' })).incidents[0];
   const moved = await report(payments, 'success', { name: 'mover', namespace: 'payments-eu' });
-  expect(moved.incidents).toMatchObject([{ id, status: 'resolved' }]);
+  expect(moved.incidents).toEqual([]);
+  expect(await api.runtime.db.owner.count({ where: { name: 'mover' } })).toBe(1);
+  const back = await report(payments, 'success', { name: 'mover', namespace: 'payments' });
+  expect(back.incidents).toMatchObject([{ id, status: 'resolved' }]);
 });
 
 test("a project's team reports where its Applications deploy, and finds that in its inbox and its history", async () => {

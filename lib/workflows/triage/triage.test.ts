@@ -185,14 +185,17 @@ test('a sibling that is diagnosed late follows too, and returns to the inbox if 
   expect((await read('late')).status).toBe('open');
 });
 
-test('the rule leaves a risky remedy alone, opens no plan that is not proven, and tries once', async () => {
+test('the rule leaves a risky remedy alone, opens no plan that is not proven, and makes only one', async () => {
   await seedIncidents(runtime, [
     { id: 'risky', offers: offer({ downtime: 'brief' }) },
     { id: 'safe', offers: offer() },
   ]);
-  for (const id of ['risky', 'safe', 'safe']) await attendToIncident(runtime, id);
+  await attendToIncident(runtime, 'risky');
+  // No cluster answers here, so the job is to be tried again.
+  for (const id of ['safe', 'safe'])
+    await expect(attendToIncident(runtime, id)).rejects.toThrow('could not be proven yet');
   expect(await db.plan.findMany({ where: { incidentId: { in: ['risky', 'safe'] } } })).toMatchObject([
-    { incidentId: 'safe', createdBy: 'thaw', status: 'refuted' },
+    { incidentId: 'safe', createdBy: 'thaw', status: 'proving' },
   ]);
 });
 

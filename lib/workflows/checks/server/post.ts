@@ -51,7 +51,7 @@ export async function postStatus(
 ): Promise<void> {
   const status = { context: CONTEXT, state: STATUSES[check.state], description, url: pageOf(runtime, check) };
   const posted = hash('sha1', JSON.stringify([check.headCommit, status]), 'base64');
-  if (posted === check.posted) return;
+  if (posted === check.posted || (await isJudgedByPlan(runtime, check))) return;
   await project.setStatus(check.headCommit, status);
   await runtime.db.check.update({ where: { id: check.id }, data: { posted } });
 }
@@ -103,4 +103,15 @@ async function costOfPlan({ db }: Runtime, { headBranch, url, state, report }: C
     )
     .filter(({ risk }) => risk.downtime !== 'none' || risk.dataLoss !== 'none' || risk.addressChange)
     .map(({ remedy, risk }) => text(`This carries the remedy ${remedy}. Cost: ${describeCost(risk)}.`));
+}
+
+/** On its own pull request a plan posts this status, since only it knows what was reviewed. */
+async function isJudgedByPlan({ db }: Runtime, { headBranch, headCommit, url }: Check): Promise<boolean> {
+  return (await plansOfBranch(db, headBranch))
+    .flatMap(({ steps }) => steps)
+    .some(({ state, targets }) =>
+      targets.some(
+        ({ pullRequest, head }) => pullRequest?.url === url && (state === 'open' || head === headCommit),
+      ),
+    );
 }
