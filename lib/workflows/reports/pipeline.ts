@@ -8,7 +8,7 @@ import { covers, type Place, placeOfOwner, type Scope, teamsOf } from '#lib/stor
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import type { ReportSource } from './types.ts';
 
-const UNKNOWN_CLUSTER = 'unknown';
+export const UNKNOWN_CLUSTER = 'unknown';
 
 export const OUT_OF_SCOPE =
   "The pipeline or its log lies outside your teams' scope. Name a cluster and a namespace of yours in `source`: for a project, one that an Application of it deploys to.";

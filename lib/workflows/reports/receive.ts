@@ -8,6 +8,7 @@ import { parseGitUrl } from '#lib/clients/git/url.ts';
 import { ownerKey } from '#lib/owners/id.ts';
 import type { Definition } from '#lib/owners/pipeline/definition.ts';
 import { pipeline } from '#lib/owners/pipeline/index.ts';
+import type { OwnerId } from '#lib/owners/types.ts';
 import { act } from '#lib/store/audit/act.ts';
 import { type OwnedIncident, UNRESOLVED } from '#lib/store/incidents/rows.ts';
 import { incidentsIn } from '#lib/store/scope/queries.ts';
@@ -15,7 +16,7 @@ import { covers, placeOfOwner } from '#lib/store/scope/scope.ts';
 import type { Principal } from '#lib/workflows/access/principal.ts';
 import { ingest } from '#lib/workflows/incidents/ingest.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { OUT_OF_SCOPE, placePipeline } from './pipeline.ts';
+import { OUT_OF_SCOPE, placePipeline, UNKNOWN_CLUSTER } from './pipeline.ts';
 import { type Reading, readLog } from './read-log.ts';
 import type { Report, ReportSource } from './types.ts';
 
@@ -42,7 +43,7 @@ export async function receiveReport(
   const ownerId = ownerKey(id);
   return runtime.exclusively(`report ${ownerId}`, async () => {
     const earlier = (await db.pipeline.findUnique({ where: { id: ownerId } }))?.definition;
-    if (outcome === 'success' && (await isOfAnotherPlace(runtime, ownerId, source, earlier)))
+    if (outcome === 'success' && (await isOfAnotherPlace(runtime, id, source, earlier)))
       return { outcome, incidents: [] };
     // A plan's later steps need what the failure told, and a success often names no more than the pipeline.
     const kept = outcome === 'success' ? earlier : undefined;
@@ -126,13 +127,13 @@ function specOf({
 /** Runs for staging and production often share a name. A success is evidence only for the place where the failure was. */
 async function isOfAnotherPlace(
   { db, clusters }: Runtime,
-  ownerId: string,
+  id: OwnerId,
   source: ReportSource,
   earlier: Definition | undefined,
 ): Promise<boolean> {
   if (earlier?.status.outcome !== 'failure') return false;
   const failures = await db.incident.findMany({
-    where: { ownerId, status: { in: UNRESOLVED } },
+    where: { ownerId: ownerKey(id), status: { in: UNRESOLVED } },
     select: { namespace: true },
   });
   const namespaces = [earlier.spec.namespace, ...failures.map(({ namespace }) => namespace)].filter(Boolean);
@@ -141,7 +142,7 @@ async function isOfAnotherPlace(
     Boolean(now[key]?.length && earlier.spec[key]?.length) && !isDeepStrictEqual(now[key], earlier.spec[key]);
   return (
     failures.length > 0 &&
-    ((!source.cluster && clusters.all.length > 1) ||
+    ((!source.cluster && clusters.all.length > 1 && id.cluster !== UNKNOWN_CLUSTER) ||
       (Boolean(source.namespace) && namespaces.length > 0 && !namespaces.includes(source.namespace ?? '')) ||
       (['path', 'release', 'values'] as const).some(differs))
   );

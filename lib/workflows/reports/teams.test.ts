@@ -42,7 +42,7 @@ test.each([
   },
 );
 
-test('a pipeline stays one across its team's namespaces, and is resolved only where it failed', async () => {
+test("a pipeline stays one across its team's namespaces, and is resolved only where it failed", async () => {
   const { id } = (await report(payments, 'failure', { name: 'mover', namespace: 'payments' })).incidents[0];
   const moved = await report(payments, 'success', { name: 'mover', namespace: 'payments-eu' });
   expect(moved.incidents).toEqual([]);
