@@ -1,6 +1,8 @@
 import { explainFailure } from '#lib/base/log/log.ts';
+import { repositoryKey } from '#lib/clients/git/url.ts';
 import { isWithin } from '#lib/forecast/risk.ts';
 import { THAW } from '#lib/store/audit/act.ts';
+import type { Prisma } from '#lib/store/db/generated/client.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { giveUp } from './abandon.ts';
 import { openCleanUp } from './clean-up.ts';
@@ -20,12 +22,22 @@ const PAUSE_MS = { least: 3000, most: 120_000 };
 const CLOSED_FOR_MS = 3_600_000;
 
 /** Queues the plans whose turn it is. The plans' own rows say so, which is why a lost job loses nothing. */
-export async function queueDuePlans({ db, queue }: Runtime): Promise<void> {
-  const due = await db.plan.findMany({ where: { followAt: { lte: new Date() } }, select: { id: true } });
+export function queueDuePlans(runtime: Runtime): Promise<void> {
+  return queuePlans(runtime, { followAt: { lte: new Date() } });
+}
+
+/** A push or a merge that a webhook tells of need not wait for a plan's turn. */
+export function queuePlansOf(runtime: Runtime, repository: string): Promise<void> {
+  const owner = { repositories: { has: repositoryKey(repository) } };
+  return queuePlans(runtime, { followAt: { not: null }, incident: { owner } });
+}
+
+async function queuePlans({ db, queue }: Runtime, where: Prisma.PlanWhereInput): Promise<void> {
+  const plans = await db.plan.findMany({ where, select: { id: true } });
   await queue.add(
     db,
     'follow-plan',
-    due.map(({ id }) => id),
+    plans.map(({ id }) => id),
   );
 }
 

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { mayPass } from '#lib/base/errors/problem.ts';
-import type { CommitStatus } from '#lib/clients/forges/types.ts';
+import type { CommitStatus, PullRequestDetail } from '#lib/clients/forges/types.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { projectOf } from './publish.ts';
-import type { LoadedPlan, Step, StepTarget } from './types.ts';
+import { updatePlan } from './store.ts';
+import { type LoadedPlan, type Step, stepAt, type StepTarget } from './types.ts';
 
 /** The same as a pull request check's, so that branch protection requires one status of every pull request. */
 const CONTEXT = 'thaw';
@@ -36,4 +37,20 @@ export async function postVerdict(
     if (mayPass(error)) throw error;
   }
   return { ...target, posted };
+}
+
+export async function withVerdict(
+  runtime: Runtime,
+  plan: LoadedPlan,
+  index: number,
+  pulls: PullRequestDetail[],
+  verdict: Verdict,
+): Promise<LoadedPlan> {
+  const step = stepAt(plan, index);
+  const targets = await Promise.all(
+    step.targets.map((target, at) =>
+      postVerdict(runtime, plan, target, pulls[at]?.head.commit ?? '', verdict),
+    ),
+  );
+  return updatePlan(runtime.db, plan, { steps: plan.steps.with(index, { ...step, targets }) });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { WEBHOOK_LIMIT_BYTES } from '#lib/clients/forges/webhook.ts';
 import { heed } from '#lib/workflows/checks/server/poll.ts';
+import { queuePlansOf } from '#lib/workflows/plans/follow.ts';
 import { readBytes } from '../input.ts';
 import { openRoute, type Route } from '../route.ts';
 
@@ -16,7 +17,7 @@ export const webhookRoutes: Route[] = [
       const request = http.req.raw;
       const body = await readBytes(request, WEBHOOK_LIMIT_BYTES);
       const event = runtime.forges.readWebhook({ headers: request.headers, body });
-      if (event) await heed(runtime, event);
+      if (event) await Promise.all([heed(runtime, event), queuePlansOf(runtime, event.repository)]);
       return { heeded: event !== null };
     },
   ),
