@@ -95,8 +95,8 @@ async function polled({ head, number }) {
   if (queued.includes(id)) await runCheck(runtime, id);
   const [[status], comments] = await Promise.all([statusesOf(repo, head), commentsOn(repo, number)]);
   return {
-    id,
     ...status,
+    id,
     comment: comments.find((body) => body.startsWith('<!-- thaw:')),
     ran: queued.includes(id),
   };
