@@ -38,7 +38,7 @@ function Table({ label, entries }: { label: string; entries: ForecastBody }): Re
   const hasHarms = entries.some(({ harms }) => harms.length > 0);
   const row = clsx(
     'grid grid-cols-[minmax(0,1fr)_5.5rem] gap-x-3 gap-y-1 px-3.5 py-2 text-left',
-    'md:grid-cols-[minmax(0,2fr)_5.5rem_minmax(0,3fr)]',
+    hasHarms && 'md:grid-cols-[minmax(0,2fr)_5.5rem_minmax(0,3fr)]',
   );
   return (
     <table aria-label={label} className="card block divide-y overflow-hidden">

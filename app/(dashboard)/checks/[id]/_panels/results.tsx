@@ -20,12 +20,6 @@ export function Results({ check }: { check: CheckDetailBody }): ReactNode {
   return (
     <>
       <Failure error={fix.error} />
-      {check.awaitsAcceptance && check.pullRequest.state === 'open' && (
-        <Notice tone="danger" title="If this data is meant to go">
-          Someone with write access can comment <code>/thaw accept-data-loss</code> on the pull request. It
-          counts only for what Thaw has named by then.
-        </Notice>
-      )}
       {check.errors.map((error) => (
         <Notice key={error} tone="caution" title="Not judged">
           {error}
@@ -42,6 +36,12 @@ export function Results({ check }: { check: CheckDetailBody }): ReactNode {
             />
           ))}
         </Panel>
+      )}
+      {check.awaitsAcceptance && check.pullRequest.state === 'open' && (
+        <Notice title="If this data is meant to go">
+          Someone with write access can comment <code>/thaw accept-data-loss</code> on the pull request. It
+          counts only for what Thaw has named by then.
+        </Notice>
       )}
       {plain.length > 0 && (
         <Panel title="Accepted">
