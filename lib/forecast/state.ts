@@ -60,7 +60,8 @@ export function fateOfPods(simulation: Simulation, workload: KubeObject): 'stay'
   if (!next) return 'stay';
   if (replicasOf(next) === 0) return 'stop';
   const [was, is] = [workload, next].map((one) => getAt(one, ['spec', 'template']));
-  const applied = getAt(judgements.get(key)?.applied, ['spec', 'template']);
+  // What the tool sent to the live object says nothing of one that an earlier step has made anew.
+  const applied = workload.metadata.uid ? getAt(judgements.get(key)?.applied, ['spec', 'template']) : was;
   // A manifest that no dry-run has filled with defaults is compared by what it sets, and what it used to set.
   const isSame = next.metadata.uid ? isDeepStrictEqual(was, is) : holds(was, is) && holds(is, applied ?? {});
   const isHeld =

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { LAST_APPLIED } from '#lib/base/kube/last-applied.ts';
 import { refOf } from '#lib/base/kube/object.ts';
 import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';
 import { boundClaim, edited, objectOf, workload } from '#lib/remedies/fixture.ts';
@@ -176,4 +177,12 @@ describe('traffic and references', () => {
     const secret = objectOf('v1', 'Secret', 'registry');
     expect(await harms([secret, user], [user])).toEqual(['reference-broken app']);
   });
+});
+
+test('a step that follows a recreation, and changes nothing, disturbs no pod', async () => {
+  const applied = edited(web, { [`${POD}.volumes`]: [{ name: 'cache', emptyDir: {} }] });
+  const live = edited(applied, { 'metadata.annotations': { [LAST_APPLIED]: JSON.stringify(applied) } });
+  const next = edited(applied, { [IMAGE]: 'web:2' });
+  const following = await forecastOf([live], [next], recreating(live));
+  expect(await harms([live], [next], { following })).toEqual([]);
 });
