@@ -163,7 +163,7 @@ test("a chart version bump in a parent gets a proven remedy for the author's bra
   const { incidentId } = await (await api.admin.post(`/checks/${id}/incidents`, { key })).json();
   await diagnoseOwner(runtime, (await runtime.db.owner.findFirstOrThrow({ where: { name: child.name } })).id);
   const plan = await createPlan(runtime, THAW, incidentId, { remedy: 'keep-live', answers: {} });
-  await provePlan(runtime, plan.id);
+  await provePlan(runtime, await loadPlan(runtime.db, plan.id));
   expect(await loadPlan(runtime.db, plan.id)).toMatchObject({
     status: 'proven',
     steps: [{ targets: [{ base: pull.branch, baseCommit: pull.head, files: ['apps/child.yaml'] }] }],

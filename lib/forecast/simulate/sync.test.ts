@@ -66,6 +66,12 @@ describe('Argo CD', () => {
     expect(await pruning(dropped, { app: { 'spec.syncPolicy.automated.prune': false } })).toEqual({});
   });
 
+  test('neither applies nor prunes what has the hook Skip', async () => {
+    const skipped = marked('skipped', { 'argocd.argoproj.io/hook': 'Skip' });
+    const changed = [skipped, marked('plain')].map((live) => edited(live, { 'data.mode': 'fast' }));
+    expect(effectsIn(await forecastOf([skipped, marked('plain')], changed))).toEqual({ plain: 'update' });
+  });
+
   test('goes no further than the wave of a Job that has failed', async () => {
     const job = objectOf('batch/v1', 'Job', 'seed');
     const failed = edited(job, { 'status.conditions': [{ type: 'Failed', status: 'True' }] });

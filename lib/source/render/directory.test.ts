@@ -64,6 +64,8 @@ test('hooks are set apart, also those with only a generateName', async () => {
   expect(objects.map(({ object, role }) => `${object.metadata.name} ${role}`)).toEqual([
     'migrate- hook',
     'migrate- hook',
+    // Argo CD does not prune it either, so it stays in the render, and its apply mode sends nothing.
+    'skip applied',
     'plain applied',
   ]);
 });
