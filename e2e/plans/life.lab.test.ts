@@ -6,7 +6,7 @@ import { until } from '#e2e/lab/until.ts';
 import { breakWith, readyPods, volumeOf, writeData } from '#e2e/remedies/journey.ts';
 import { claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
-import { test } from '../remedies/journey.ts';
+import { test } from '../remedies/test.ts';
 import { armedLines, mergeTheRest, openFix, reopen, timelineOf } from './steps.ts';
 
 const { kube, gitea } = useLab();

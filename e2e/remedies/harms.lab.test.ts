@@ -1,17 +1,9 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { unique, useLab } from '../lab/index.ts';
 import { OWN_APPS_ONLY, startThaw } from '../thaw/index.ts';
-import {
-  breakWith,
-  carryThrough,
-  identities,
-  offersOf,
-  readyPods,
-  test,
-  volumeOf,
-  writeData,
-} from './journey.ts';
+import { breakWith, carryThrough, identities, offersOf, readyPods, volumeOf, writeData } from './journey.ts';
 import { chartFiles, claim, publishChart, workload, yaml } from './sources.ts';
+import { test } from './test.ts';
 
 const { kube } = useLab();
 const OWN_CHART = { source: { helm: { valueFiles: ['notes.yaml', 'prod.yaml'] } } };

@@ -1,26 +1,16 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { V1Pod } from '@kubernetes/client-node';
-import { test as base, expect } from 'vitest';
+import { expect } from 'vitest';
 import { textAt } from '#lib/base/kube/read.ts';
 import type { PlanBody } from '#lib/server/api/schemas/plan.ts';
 import type { RemedyBody } from '#lib/server/api/schemas/remedy.ts';
 import { useLab, type Files } from '../lab/index.ts';
 import { compare, openLedger } from '../lab/ledger/index.ts';
 import type { Thaw } from '../thaw/index.ts';
-import { createStage, type Stage, type StageOptions } from './stage.ts';
+import type { Stage } from './stage.ts';
 
 const KINDS = ['Deployment', 'StatefulSet', 'Service', 'ConfigMap', 'PersistentVolumeClaim'];
-
-export const test = base.extend<{ deploy: (files: Files, options?: StageOptions) => Promise<Stage> }>({
-  async deploy({ onTestFinished }, provide) {
-    await provide(async (files, options = {}) => {
-      const stage = await createStage(files, options);
-      onTestFinished(() => stage.remove());
-      return stage;
-    });
-  },
-});
 
 export async function offersOf(
   thaw: Thaw,
