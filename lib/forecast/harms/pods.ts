@@ -127,7 +127,8 @@ export function emptyDirs(scene: Scene): Harm[] {
     const names = listAt(podSpecOf(workload), 'volumes').flatMap((volume) =>
       getAt(volume, ['emptyDir']) || getAt(volume, ['ephemeral']) ? (textAt(volume, 'name') ?? []) : [],
     );
-    if (names.length === 0 || fateOfPods(scene, workload) === 'stay') return [];
+    const shrinks = replicasOf(scene.after.get(objectKey(workload)) ?? workload) < replicasOf(workload);
+    if (names.length === 0 || (fateOfPods(scene, workload) === 'stay' && !shrinks)) return [];
     const text = `What the pods of ${describeObject(workload)} keep in emptyDir or ephemeral volumes (${names.join(', ')}) goes with them.`;
     return [{ type: 'empty-dir', object: refOf(workload), cause: causeOf(scene, workload), text }];
   });
