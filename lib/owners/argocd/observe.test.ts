@@ -107,6 +107,13 @@ test('retries of an old commit are named as what holds a merge back', () => {
   );
 });
 
+test('so is a sync of an old commit that waits for a pruned claim', () => {
+  const operation = { message: 'waiting for deletion of /PersistentVolumeClaim/data' };
+  expect(observe(application({ phase: 'Running', compared: 'c', operation })).heldBack).toContain(
+    'terminate-op',
+  );
+});
+
 test("a repository's credentials are dropped", () => {
   expect(observe(application()).sources[0].repository).toBe('https://git.test/a/b');
 });

@@ -41,13 +41,15 @@ function destinationOf({ destination: { server, name, namespace } }: Spec): Dest
 }
 
 function heldBack({ spec, status }: ApplicationStatus, app: KubeObject): string | null {
-  const { phase, retryCount, operation } = status.operationState;
+  const { phase, message, retryCount, operation } = status.operationState;
   const isOld = attemptedRevisions(status).join() !== revisionsOf(status.sync).join();
   if (phase === 'Running' && retryCount > 0 && isOld && !operation.retry.refresh) {
     const howLong =
       operation.retry.limit < 0 ? 'and will never stop' : `(retry ${retryCount} of ${operation.retry.limit})`;
     return `Argo CD is still retrying the old commit ${howLong}. To go on now, run: ${appCommand(app, 'terminate-op')}`;
   }
+  if (phase === 'Running' && isOld && message.startsWith('waiting for deletion'))
+    return `Argo CD's sync of the old commit is still ${message}. To go on now, run: ${appCommand(app, 'terminate-op')}`;
   const { automated } = spec.syncPolicy;
   if (
     status.sync.status === 'OutOfSync' &&
