@@ -89,6 +89,13 @@ test('a Job with a new image is forced, and the flag is taken out again', async 
   await expect(panel(page, /^Step 1/).getByRole('figure')).toContainText('Force=true');
   await page.getByRole('button', { name: 'Open pull request' }).click();
   await mergePullRequest(page, repo, 1);
+  await test.step('the inbox shows the flag while it is in Git', async () => {
+    await page.goto('/');
+    const armed = page.getByRole('region', { name: 'Still in Git' });
+    await expect(armed.getByRole('link', { name: 'Review clean-up #2' })).toBeVisible();
+    await expectAccessible(page);
+    await armed.getByRole('link', { name: 'See the plan' }).click();
+  });
   await mergePullRequest(page, repo, 2);
   await page.getByRole('link', { name: 'Back to the incident' }).click();
   await expect(page.getByRole('definition').filter({ hasText: /^Resolved$/ })).toBeVisible();

@@ -3,9 +3,10 @@ import { commentsOn, settledStatus } from '#e2e/checks/fixtures.ts';
 import { RUN } from '#e2e/lab/client/argocd.ts';
 import { useLab } from '#e2e/lab/client/lab.ts';
 import { until } from '#e2e/lab/until.ts';
-import { breakWith, offersOf, readyPods, test, volumeOf, writeData } from '#e2e/remedies/journey.ts';
+import { breakWith, offersOf, readyPods, volumeOf, writeData } from '#e2e/remedies/journey.ts';
 import { claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
+import { test } from '../remedies/test.ts';
 import { armedLines, mergeTheRest, openFix, reopen, timelineOf } from './steps.ts';
 
 const { kube, gitea } = useLab();

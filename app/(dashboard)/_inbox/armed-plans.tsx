@@ -10,7 +10,7 @@ export function ArmedPlans(): ReactNode {
   const plans = useList<PlanBody>('/plans', { armed: 'true' }).data?.items ?? [];
   if (plans.length === 0) return null;
   return (
-    <section aria-label="Still in Git" className="space-y-2 border-b p-3">
+    <section aria-label="Still in Git" className="max-h-72 shrink-0 space-y-2 overflow-y-auto border-b p-3">
       {plans.map((plan) => (
         <Notice
           key={plan.id}
