@@ -4,7 +4,7 @@ import { RUN } from '#e2e/lab/client/argocd.ts';
 import { useLab } from '#e2e/lab/client/lab.ts';
 import { until } from '#e2e/lab/until.ts';
 import { breakWith, offersOf, readyPods, volumeOf, writeData } from '#e2e/remedies/journey.ts';
-import { claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
+import { chartFiles, claim, userOfClaim, workload, yaml } from '#e2e/remedies/sources.ts';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
 import { test } from '../remedies/test.ts';
 import { armedLines, mergeTheRest, openFix, reopen, timelineOf } from './steps.ts';
@@ -189,11 +189,14 @@ describe.concurrent('after the merge', { timeout: 600_000 }, () => {
     deploy,
     expect,
   }) => {
-    const other = (labels) => workload('Deployment', 'worker', {}, labels);
-    const stage = await deploy(shop(claim('data'), userOfClaim('data'), other({ role: 'worker' })));
+    const files = (persistence, labels) => ({
+      'app/prod.yaml': yaml({ persistence: { enabled: true, ...persistence } }),
+      'app/templates/worker.yaml': yaml(workload('Deployment', 'worker', {}, { role: 'worker', ...labels })),
+    });
+    const source = { helm: { valueFiles: ['notes.yaml', 'prod.yaml'] } };
+    const stage = await deploy({ ...chartFiles('app', 'shop', true), ...files() }, { source });
     const { readFrom } = await writeData(stage, 'data');
-    const changed = [claim('data', { storageClassName: 'lab-retain' }), userOfClaim('data')];
-    await breakWith(thaw, stage, shop(...changed, other({ role: 'worker', tier: 'back' })));
+    await breakWith(thaw, stage, files({ storageClass: 'lab-retain' }, { tier: 'back' }));
     const of = (name) =>
       thaw.incident(
         stage.app.name,

@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '#lib/base/config/package-root.ts';
 import { useLab } from '../lab/index.ts';
 import { readyPods, writeData } from '../remedies/journey.ts';
-import { claim, userOfClaim, workload, yaml } from '../remedies/sources.ts';
+import { publishChart, workload, yaml } from '../remedies/sources.ts';
 import { createStage } from '../remedies/stage.ts';
 import { OWN_APPS_ONLY, startThaw } from '../thaw/index.ts';
 import { armedLines, mergeTheRest, openFix } from './steps.ts';
@@ -34,10 +34,10 @@ async function buildRelease() {
 }
 
 /** Leaves the plan with the pull request of step `at` open, counting from 0. */
-async function halfWay(remedy, before, after, at, prepare = async () => {}) {
-  const stage = await createStage(before, {});
+async function halfWay(remedy, before, after, at, { prepare, ...options } = {}) {
+  const stage = await createStage(before, options);
   stages.push(stage);
-  const prepared = await prepare(stage);
+  const prepared = await prepare?.(stage);
   const { plan, incident } = await openFix(thaw, stage, after, remedy);
   const merged = [];
   for (let index = 0; index < at; index += 1) {
@@ -66,14 +66,16 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
       const executable = join(scratch, 'thaw');
       await symlink(join(scratch, 'bin/thaw'), executable);
       thaw = await startThaw({ settings: OWN_APPS_ONLY, executable });
-      const stored = (spec) => shop(claim('data', spec), userOfClaim('data'));
-      const [unmerged, relabel, abandoned, copied] = await Promise.all([
+      const stored = (more) => ({ 'app/prod.yaml': yaml({ persistence: { enabled: true, ...more } }) });
+      const [unmerged, relabel, abandoned, moved] = await Promise.all([
         halfWay('recreate-once', shop(web()), shop(web(TIERED)), 0),
         halfWay('relabel', shop(web()), shop(web(TIERED)), 1),
         halfWay('recreate-once', shop(web()), shop(web(TIERED)), 1),
-        halfWay('companion', stored({}), stored({ storageClassName: 'lab-retain' }), 1, (stage) =>
-          writeData(stage, 'data'),
-        ),
+        halfWay('companion', stored({}), stored({ storageClass: 'lab-retain' }), 1, {
+          chart: await publishChart(),
+          inGit: true,
+          prepare: (stage) => writeData(stage, 'data'),
+        }),
       ]);
       await thaw.post(`/plans/${abandoned.plan}/abandon`);
 
@@ -83,7 +85,7 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
 
       expect((await thaw.get('/plans?armed=true')).items.map(({ id }) => id)).toContain(abandoned.plan);
       await Promise.all([
-        ...[unmerged, relabel, copied].map(finish),
+        ...[unmerged, relabel, moved].map(finish),
         mergeTheRest(thaw, abandoned.stage, abandoned.plan, abandoned.merged),
       ]);
       expect(await armedLines(abandoned.stage.repo)).toEqual([]);
@@ -91,7 +93,10 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
         expect((await kube.get('Deployment', stage.namespace, 'web')).spec.selector.matchLabels).toEqual(
           TIERED,
         );
-      expect(await copied.prepared.readFrom('data-v2')).toBe('precious');
+      const claims = await kube.list('PersistentVolumeClaim', moved.stage.namespace);
+      expect(await Promise.all(claims.map(({ metadata }) => moved.prepared.readFrom(metadata.name)))).toEqual(
+        ['precious'],
+      );
     },
   );
 });

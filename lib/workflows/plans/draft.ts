@@ -56,10 +56,7 @@ export async function draftStep(runtime: Runtime, plan: LoadedPlan, index: numbe
     const worded = { ...step, spec: { ...stored.spec, title, gates }, description };
     return { steps: plan.steps.with(index, worded), risk: plan.risk, edits: trial?.proposal.edits ?? [] };
   }
-  const { continuesAs } = remedyNamed(plan.remedy);
-  const { specs, forward } = continuesAs
-    ? await continuation(runtime, plan, context, index, remedyNamed(continuesAs))
-    : { specs: plan.steps.slice(index).map(({ spec }) => spec), forward: stored.spec.changes };
+  const { specs, forward } = await continuation(runtime, plan, context, index);
   const { steps, trial } = await realiseAll(runtime, plan, context, { specs, index, source, kept: forward });
   const risk = riskOf(plan.risk, ...(trial ? [riskOfForecast(trial.forecast)] : []));
   const [first, ...later] = steps;

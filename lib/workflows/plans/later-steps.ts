@@ -7,9 +7,9 @@ import { forecastSync, requireAnswers } from '#lib/forecast/forecast.ts';
 import { diagnosisOfJudgement } from '#lib/forecast/read/judgements.ts';
 import type { StepSpec } from '#lib/owners/step.ts';
 import { assess } from '#lib/remedies/assess.ts';
+import { remedyNamed } from '#lib/remedies/catalogue.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
 import { planRemedy } from '#lib/remedies/plan.ts';
-import type { Remedy } from '#lib/remedies/remedy.ts';
 import { applyAll, faultsOf, obstacleOf, tryStep } from '#lib/remedies/trial.ts';
 import type { Context } from '#lib/remedies/types.ts';
 import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
@@ -51,7 +51,7 @@ async function undoing(runtime: Runtime, context: Context, interim: Step): Promi
 const GIVEN_UP = 'Git no longer asks for the change.';
 
 /**
- * The steps from `index` on, for a remedy that goes on as another one. They are planned afresh, since the pods have been
+ * The steps after an interim one. They are planned afresh, since the pods have been
  * replaced and the count may have moved. `forward` is what puts the blocked change back into Git.
  */
 export async function continuation(
@@ -59,8 +59,9 @@ export async function continuation(
   plan: LoadedPlan,
   context: Context,
   index: number,
-  next: Remedy,
 ): Promise<{ specs: StepSpec[]; forward: Change[] }> {
+  const { continuesAs } = remedyNamed(plan.remedy);
+  const next = remedyNamed(continuesAs ?? plan.remedy);
   const [interim, { spec }] = [stepAt(plan, index - 1), stepAt(plan, index)];
   const render = await context.workspace.render();
   if (lacksInGit(render, interim.spec).length > 0) throw new Problem('conflict', GIVEN_UP);
@@ -88,15 +89,22 @@ export async function continuation(
   const facts = await gatherFacts(restored, { blocked, alsoBlocked: fellows, forecast });
   const fit = assess(next, blocked, facts);
   if ('refusal' in fit) throw new Problem('conflict', fit.refusal);
-  const [fix, ...cleanUps] = (await planRemedy(restored, facts, next, fit, {})).steps;
+  const [fix, ...cleanUps] = (await planRemedy(restored, facts, next, fit, continuesAs ? {} : plan.answers))
+    .steps;
   if (!fix) throw new Problem('conflict', GIVEN_UP);
 
-  const { title, description, undo: howToUndo, leavesBlocked, waitsFor } = spec;
+  const { title, description, undo: howToUndo } = continuesAs ? spec : fix;
+  const { leavesBlocked, waitsFor } = spec;
   const ofOwner = plan.steps
     .slice(index + 1)
     .map((step) => step.spec)
     .filter(({ changes }) => changes.some(({ type }) => type === 'set-owner-fields'));
-  const reshapes = [...(fix.reshapes ?? []), ...interim.spec.passages.map(({ object }) => object)];
+  const reshapes = [
+    ...(fix.reshapes ?? []),
+    ...[...interim.spec.passages, ...interim.spec.gates].flatMap((one) =>
+      'object' in one ? [one.object] : [],
+    ),
+  ];
   const whole = {
     ...fix,
     title,
