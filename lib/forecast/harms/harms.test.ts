@@ -125,6 +125,7 @@ describe('pods', () => {
     const live = edited(web, { [`${POD}.volumes`]: [{ name: 'cache', emptyDir: {} }] });
     expect(await harms([live], [edited(live, { [IMAGE]: 'web:2' })])).toEqual(['empty-dir web']);
     expect(await harms([live], [edited(live, { 'spec.replicas': 3 })])).toEqual([]);
+    expect(await harms([live], [edited(live, { 'spec.replicas': 1 })])).toContain('empty-dir web');
   });
 
   test('pods that are no longer admitted stall a roll-out, and rule out a recreation', async () => {
@@ -185,4 +186,19 @@ test('a step that follows a recreation, and changes nothing, disturbs no pod', a
   const next = edited(applied, { [IMAGE]: 'web:2' });
   const following = await forecastOf([live], [next], recreating(live));
   expect(await harms([live], [next], { following })).toEqual([]);
+});
+
+test.each([
+  ['before', '-1', true],
+  ['after', '1', false],
+])('a Service that gets its new selector %s the pods get the label', async (_order, wave, isCutOff) => {
+  const edge = objectOf('v1', 'Service', 'edge', {
+    'metadata.annotations': { 'argocd.argoproj.io/sync-wave': wave },
+    'spec.selector': { app: 'web' },
+  });
+  const next = [
+    edited(web, { 'spec.template.metadata.labels.tier': 'front' }),
+    edited(edge, { 'spec.selector.tier': 'front' }),
+  ];
+  expect(await harms([web, edge], next)).toEqual(isCutOff ? ['selector-empty edge brief'] : []);
 });

@@ -4,7 +4,7 @@ import { syncRules as fluxRules } from '#lib/owners/flux-kustomize/sync-rules.ts
 import { helmSyncRules } from '#lib/owners/helm-sync.ts';
 import { APP_LABEL } from '#lib/owners/kapp/labels.ts';
 import { kappMoves } from '#lib/owners/kapp/moves.ts';
-import { blockedBy, edited, objectOf } from '#lib/remedies/fixture.ts';
+import { blockedBy, edited, objectOf, workload } from '#lib/remedies/fixture.ts';
 import { effectsIn, forecastOf } from '../fixture.ts';
 
 const marked = (name, annotations = {}, kind = 'ConfigMap') =>
@@ -37,6 +37,25 @@ describe('Argo CD', () => {
       beside: 'create',
       late: 'unreached',
     });
+  });
+
+  test('waits for ever for a pruned claim whose pods change only in a later wave', async () => {
+    const claim = marked('data', {}, 'PersistentVolumeClaim');
+    async function stallWith(wave) {
+      const next = workload('Deployment', 'web', {
+        'metadata.annotations': { 'argocd.argoproj.io/sync-wave': wave },
+      });
+      const volumes = (claimName) => ({
+        'spec.template.spec.volumes': [{ name: 'data', persistentVolumeClaim: { claimName } }],
+      });
+      const objects = [
+        edited(next, volumes('other')),
+        marked('late', { 'argocd.argoproj.io/sync-wave': '2' }),
+      ];
+      return (await forecastOf([claim, edited(next, volumes('data'))], objects)).scene.stall;
+    }
+    expect(await stallWith('0')).toBeNull();
+    expect(await stallWith('1')).toContain('wait for ever for PersistentVolumeClaim shop/data');
   });
 
   test('runs hooks by their phase, and none that is for a failure', async () => {
