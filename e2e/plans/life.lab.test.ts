@@ -204,13 +204,7 @@ describe.concurrent('after the merge', { timeout: 600_000 }, () => {
       );
     const [data, worker] = [await of('data'), await of('worker')];
     const early = await thaw.plan(data.id, 'companion');
-    console.log(
-      JSON.stringify(
-        [early.status, early.problem, early.steps.map((s) => [s.notes, s.proof.checks, s.diff])],
-        null,
-        1,
-      ),
-    );
+    expect(early.steps[0].notes.join()).toContain('worker stays blocked');
     await thaw.post(`/plans/${early.id}/open`);
     await stage.merge(await thaw.pullRequest(early.id), early.steps[0]);
     const second = await thaw.plan(worker.id, 'keep-live');

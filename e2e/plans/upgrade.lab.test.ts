@@ -50,7 +50,8 @@ async function halfWay(remedy, before, after, at, { prepare, ...options } = {}) 
 
 async function finish({ stage, plan, incident, merged, at }) {
   await thaw.untilPlan(plan, ({ steps, status }) => status !== 'open' || steps[at].forecast.length > 0);
-  expect(await mergeTheRest(thaw, stage, plan, merged)).toMatchObject({ status: 'done', problem: null });
+  const { remedy, status, problem } = await mergeTheRest(thaw, stage, plan, merged);
+  expect({ status, problem }, remedy).toEqual({ status: 'done', problem: null });
   expect((await thaw.get(`/incidents/${incident}`)).status).toBe('resolved');
   expect(await armedLines(stage.repo)).toEqual([]);
   expect(await readyPods(stage)).toHaveLength(2);

@@ -25,8 +25,9 @@ import { groundsWithoutSource, whyNoSource } from '#lib/workflows/incidents/with
 import { proofOf } from '#lib/workflows/proof/prove.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { stepByHand } from './by-hand.ts';
+import { cleanUpSpec } from './clean-up-spec.ts';
 import { sourceVersionOf } from './inputs.ts';
-import { cleanUpSpec, continuation } from './later-steps.ts';
+import { continuation } from './later-steps.ts';
 import { realise } from './step.ts';
 import type { LoadedPlan, Step } from './types.ts';
 

@@ -2,7 +2,7 @@ import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { holds } from '#lib/base/kube/holds.ts';
 import { findObject, type ObjectRef, sameRef } from '#lib/base/kube/object.ts';
-import { getAt } from '#lib/base/kube/path.ts';
+import { getAt, parsePath } from '#lib/base/kube/path.ts';
 import { forecastSync, requireAnswers } from '#lib/forecast/forecast.ts';
 import { diagnosisOfJudgement } from '#lib/forecast/read/judgements.ts';
 import type { StepSpec } from '#lib/owners/step.ts';
@@ -10,13 +10,15 @@ import { assess } from '#lib/remedies/assess.ts';
 import { remedyNamed } from '#lib/remedies/catalogue.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
 import { planRemedy } from '#lib/remedies/plan.ts';
-import { applyAll, faultsOf, obstacleOf, tryStep } from '#lib/remedies/trial.ts';
+import { applyAll } from '#lib/remedies/trial.ts';
 import type { Context } from '#lib/remedies/types.ts';
+import { ADDED_AS } from '#lib/source/edit/added/mark.ts';
+import { setFields } from '#lib/source/edit/changes.ts';
 import type { Change, RepositoryEdit } from '#lib/source/edit/types.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
+import { objectOf, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
-import { isInGit } from './machine.ts';
-import { type LoadedPlan, type Step, stepAt } from './types.ts';
+import { diffOf, type LoadedPlan, type Step, stepAt } from './types.ts';
 
 /** What a merged step changed, read back from Git, since its files are never stored. */
 export function mergedEdits({ git }: Runtime, { targets }: Step): Promise<RepositoryEdit[]> {
@@ -40,12 +42,38 @@ export function mergedEdits({ git }: Runtime, { targets }: Step): Promise<Reposi
 }
 
 /** The change that takes an interim step back as it was written, where that can still be done. */
-async function undoing(runtime: Runtime, context: Context, interim: Step): Promise<Change[]> {
+export async function undoing(runtime: Runtime, context: Context, interim: Step): Promise<Change[]> {
   // The owner's own definition is read from the cluster, and so does not follow its file.
   if (interim.editsOwner) return [];
   const undo: Change = { type: 'undo', edits: await mergedEdits(runtime, interim) };
   const { status } = await context.workspace.fork().apply(undo);
   return status === 'edited' ? [undo] : [];
+}
+
+/** The changes that take out the objects which a merged step added. */
+export function removalsOf({ objects, hooks }: Render, step: Step): Change[] {
+  const added = diffOf(step)
+    .split('\n')
+    .filter((line) => line.startsWith('+'));
+  const names = [...objects, ...hooks].flatMap(({ metadata }) => metadata.annotations?.[ADDED_AS] ?? []);
+  return [...new Set(names)]
+    .filter((name) => added.some((line) => line.includes(ADDED_AS) && line.includes(name)))
+    .map((name) => ({ type: 'remove-added', name }));
+}
+
+/** What puts the blocked change back into Git: the step's own edits of the object, or else the incident's fields. */
+function blockedChangeOf(incident: OwnedIncident, { changes }: StepSpec): Change[] {
+  const object = objectOf(incident);
+  const edits = changes
+    .filter((change) => change.type === 'set-fields')
+    .filter(({ assignments }) =>
+      assignments.every(({ path }) => path.at(-1) !== 'replicas' && !path.includes('annotations')),
+    );
+  if (!object || edits.some((edit) => sameRef(edit.object, object))) return edits;
+  return setFields(
+    object,
+    incident.fields.map(({ path, desired }) => ({ path: parsePath(path), value: desired ?? undefined })),
+  );
 }
 
 const GIVEN_UP = 'Git no longer asks for the change.';
@@ -65,13 +93,12 @@ export async function continuation(
   const [interim, { spec }] = [stepAt(plan, index - 1), stepAt(plan, index)];
   const render = await context.workspace.render();
   if (lacksInGit(render, interim.spec).length > 0) throw new Problem('conflict', GIVEN_UP);
-  const forward = spec.changes.filter(
-    (change) =>
-      change.type === 'set-fields' &&
-      change.assignments.every(({ path }) => path.at(-1) !== 'replicas' && !path.includes('annotations')),
-  );
+  const forward = blockedChangeOf(plan.incident, spec);
   const undo = await undoing(runtime, context, interim);
-  const restoring = undo.length > 0 && !plan.incident.wanted?.length ? undo : [...undo, ...forward];
+  const restoring =
+    undo.length === 0
+      ? [...removalsOf(render, interim), ...forward]
+      : [...undo, ...(plan.incident.wanted?.length ? forward : [])];
   const workspace = context.workspace.fork();
   await applyAll(workspace, restoring);
 
@@ -131,50 +158,4 @@ export function lacksInGit({ objects }: Render, { gates, passages }: StepSpec): 
       ? []
       : [gate.object];
   });
-}
-
-/** A clean-up as Git and the plan stand now, with words that match what it then does. */
-export async function cleanUpSpec(
-  runtime: Runtime,
-  plan: LoadedPlan,
-  context: Context,
-  index: number,
-): Promise<StepSpec> {
-  const { spec } = stepAt(plan, index);
-  const { objects } = await context.workspace.render();
-  const fixes = plan.steps.filter((step) => step.spec.purpose === 'fix');
-  const merged = fixes.filter(isInGit);
-  const hooks = merged.flatMap((step): Change[] =>
-    step.spec.hook ? [{ type: 'remove-added', name: step.spec.hook.name }] : [],
-  );
-  const isLeft = (change: Change): boolean =>
-    change.type !== 'set-fields' || findObject(objects, change.object) !== undefined;
-  const [last] = merged.slice(-1);
-  if (last && merged.length < fixes.length) {
-    const undo = await undoing(runtime, context, last);
-    const tried = await tryStep(context, { ...spec, hook: undefined, changes: undo }).catch(obstacleOf);
-    const isHarmless = typeof tried !== 'string' && faultsOf(tried).length === 0;
-    const ofOwner = spec.changes.filter(({ type }) => type === 'set-owner-fields');
-    const reshapes = last.spec.passages.map(({ object }) => object);
-    const description =
-      'The plan ended before its last step. This takes out of Git what its earlier steps had put there only for that one.';
-    return {
-      ...spec,
-      title: 'Remove what an unfinished remedy left',
-      description,
-      hook: undefined,
-      reshapes,
-      gates: [],
-      changes: [...(isHarmless ? undo : []), ...hooks, ...ofOwner],
-    };
-  }
-  const hasWorked = fixes.every(({ state }) => state === 'done');
-  const why = hasWorked
-    ? 'The remedy has taken effect.'
-    : 'The remedy has not taken effect, and what it put into Git must not stay armed.';
-  return {
-    ...spec,
-    description: `${why} ${spec.description}`,
-    changes: [...spec.changes.filter(isLeft), ...hooks],
-  };
 }
