@@ -56,7 +56,9 @@ export async function interleave(
   const unnamed: string[] = [];
   const reviewed = [...plan.steps];
   const handled = new Set<number>();
-  let ledger = await openLedger(kube, stage);
+  // What the failed sync had broken by the review stays broken when a plan is given up, and is not the plan's doing.
+  const subject = { namespace: stage.namespace, repo: stage.repo };
+  let ledger = await openLedger(kube, subject);
   async function settleLedger(counts = /./): Promise<void> {
     unnamed.push(
       ...compare((await ledger.read()).losses, { steps: reviewed }).unnamed.filter((line) =>
@@ -64,7 +66,7 @@ export async function interleave(
       ),
     );
     ledger[Symbol.dispose]();
-    ledger = await openLedger(kube, stage);
+    ledger = await openLedger(kube, subject);
   }
   async function disturb(number: number | undefined, isFix: boolean): Promise<void> {
     const what = random.pick(
