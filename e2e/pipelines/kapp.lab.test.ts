@@ -55,6 +55,13 @@ async function showRun(
     await plane.kube.patch(kind, namespace, `${name}/status`, { status });
 }
 
+/** This cluster has no controllers. */
+async function showRolledOut(namespace: string) {
+  const live = await plane.kube.get('Deployment', namespace, 'web');
+  const status = { observedGeneration: live.metadata.generation, replicas: 0 };
+  return plane.kube.patch('Deployment', namespace, 'web/status', { status });
+}
+
 describe.concurrent(`with ${REAL_KAPP ? 'the real kapp' : 'a stand-in for kapp'}`, () => {
   test('an App that cannot adopt a Deployment is explained, and fixed by a pull request', async () => {
     const { namespace, name, manifest } = await madeByKubectl();
@@ -104,6 +111,7 @@ describe.concurrent(`with ${REAL_KAPP ? 'the real kapp' : 'a stand-in for kapp'}
     const passed = await kappDeploy(plane, namespace, await repo.read(FILE));
     expect(passed).toMatchObject({ outcome: 'success' });
     await showRun('App', namespace, name, passed, merged);
+    await showRolledOut(namespace);
 
     await thaw.untilPlan(plan.id, ({ status }) => status === 'done');
     expect(await thaw.incidents(name)).toMatchObject([{ id: incident.id, status: 'resolved' }]);
@@ -126,9 +134,7 @@ describe.concurrent(`with ${REAL_KAPP ? 'the real kapp' : 'a stand-in for kapp'}
     const passed = await kappDeploy(plane, namespace, await repo.read(FILE));
     expect(passed).toMatchObject({ outcome: 'success' });
     await thaw.post('/reports', { ...passed, source: { name } });
-    const live = await plane.kube.get('Deployment', namespace, 'web');
-    const status = { observedGeneration: live.metadata.generation, replicas: 0 };
-    await plane.kube.patch('Deployment', namespace, 'web/status', { status });
+    const live = await showRolledOut(namespace);
 
     await repo.merge(await thaw.pullRequest(plan.id, 1));
     expect(await repo.read(FILE)).toBe(manifest);

@@ -53,7 +53,7 @@ export async function judgeObject(
   async function ask(sent: KubeObject, how: ApplyMode = mode): Promise<Diagnosis> {
     const known = given?.find(({ object }) => sameRef(object, refOf(sent)));
     if (known)
-      return isPutBack(known, sent)
+      return isPutBack(known, sent, how, moves.explain?.(known).addedByTool ?? [])
         ? { ...known, desired: sent, verdict: 'accepted', fields: [] }
         : { ...known, desired: sent };
     if (!cluster) return { ...unasked(sent), verdict: 'unknown', judged: false, message: NO_CLUSTER };
@@ -130,9 +130,23 @@ export function diagnosisOfJudgement({ plain, sent, ignored, force }: Judgement)
     : remaining;
 }
 
-function isPutBack(known: Diagnosis, sent: KubeObject): boolean {
+/** A manifest that was made from a message holds what the tool added, which an edit may have switched off since. */
+function isPutBack(
+  { fields, live }: Diagnosis,
+  edited: KubeObject,
+  mode: ApplyMode,
+  addedByTool: string[],
+): boolean {
+  const added = addedByTool.map(parsePath);
+  const bare = added.reduce((object, path) => setAt(object, path, getAt(live, path)), edited);
+  const sent = added.length > 0 && live ? mode.sends?.(bare, live) : edited;
+  const culprits = [
+    ...fields.map((field) => ({ path: parsePath(field.path), was: field.live })),
+    ...added.map((path) => ({ path, was: getAt(live, path) ?? null })),
+  ];
   return (
-    known.fields.length > 0 &&
-    known.fields.every(({ path, live }) => isDeepStrictEqual(getAt(sent, parsePath(path)) ?? null, live))
+    Boolean(sent) &&
+    culprits.length > 0 &&
+    culprits.every(({ path, was }) => isDeepStrictEqual(getAt(sent, path) ?? null, was))
   );
 }

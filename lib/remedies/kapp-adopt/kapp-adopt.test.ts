@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { APP_LABEL, kappMode } from '#lib/owners/kapp/labels.ts';
+import { kappMoves } from '#lib/owners/kapp/moves.ts';
+import { blockedBy, groundsOf, offersOf, workload } from '../fixture.ts';
+
+test('the opt-out is recommended for a manifest that is known only from the message', async () => {
+  const blocked = blockedBy(workload('Deployment', 'web'), {
+    [`spec.selector.matchLabels["${APP_LABEL}"]`]: '1',
+  });
+  const { context, facts } = await groundsOf(blocked, {
+    moves: { ...kappMoves, byHand: { afterwards: '' } },
+    unseen: { reason: '', named: [] },
+  });
+  const owner = { ...context.owner, tool: { ...context.owner.tool, applyMode: () => kappMode('1') } };
+  expect((await offersOf({ context: { ...context, owner }, facts }))['kapp-adopt']).toMatchObject({
+    available: true,
+    recommended: true,
+  });
+});
