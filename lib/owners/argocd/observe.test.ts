@@ -19,6 +19,7 @@ function application({
   spec = {},
   operation = {},
   conditions = [],
+  resources = [],
 } = {}) {
   return {
     apiVersion: 'argoproj.io/v1alpha1',
@@ -28,6 +29,7 @@ function application({
     status: {
       sync: { status: sync, revision: compared },
       conditions,
+      resources,
       operationState: {
         phase,
         startedAt: 't',
@@ -112,6 +114,13 @@ test('so is a sync of an old commit that waits for a pruned claim', () => {
   expect(observe(application({ phase: 'Running', compared: 'c', operation })).heldBack).toContain(
     'terminate-op',
   );
+});
+
+test('a failure is stale once only an object that is not pruned differs', () => {
+  const leftover = { kind: 'ConfigMap', name: 'old', status: 'OutOfSync', requiresPruning: true };
+  expect(stateOf({ compared: 'c', resources: [leftover] }).type).toBe('in-sync');
+  const blocked = { ...failed, status: 'OutOfSync' };
+  expect(stateOf({ compared: 'c', resources: [leftover, blocked] }).type).toBe('failing');
 });
 
 test("a repository's credentials are dropped", () => {

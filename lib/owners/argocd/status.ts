@@ -16,7 +16,7 @@ export const statusSchema = z.object({
     sourceHydrator: part({ drySource: source }),
     ignoreDifferences: list(part(resource)),
     syncPolicy: part({
-      automated: z.object({ enabled: z.boolean().nullish() }).nullish().catch(null),
+      automated: z.object({ enabled: z.boolean().nullish(), prune: flag }).nullish().catch(null),
       syncOptions: list(text),
     }),
   }),
@@ -25,7 +25,7 @@ export const statusSchema = z.object({
     history: list(part({ ...revisions, ...wholeSources })),
     health: part({ status: text }),
     conditions: list(part({ type: text, message: text })),
-    resources: list(part(resource)),
+    resources: list(part({ ...resource, status: text, requiresPruning: flag })),
     operationState: part({
       phase: text,
       message: text,

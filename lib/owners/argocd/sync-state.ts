@@ -6,7 +6,7 @@ import type { ApplicationStatus } from './status.ts';
 import { RESPECT_IGNORES } from './sync-options.ts';
 
 type Status = ApplicationStatus['status'];
-type Resource = Status['resources'][number];
+type Resource = Pick<Status['resources'][number], keyof ObjectRef>;
 
 const BLOCKING_CONDITIONS = new Set(['ComparisonError', 'InvalidSpecError']);
 /** A hook, such as a copy, may rightly take hours. */
@@ -69,7 +69,7 @@ export function syncStateOf({
   }
 
   const revisions = attemptedRevisions(status);
-  if (sync.status === 'Synced') {
+  if (sync.status === 'Synced' || hasOnlyLeftovers({ spec, status })) {
     const respects = spec.syncPolicy.syncOptions.includes(RESPECT_IGNORES);
     const ignored = failures.some(
       ({ object }) => object && spec.ignoreDifferences.some((rule) => selects(rule, object)),
@@ -142,4 +142,15 @@ function hasSyncedInFull({ history, sync, operationState }: Status): boolean {
   if (!last || sync.status !== 'OutOfSync' || operationState.phase !== 'Succeeded') return false;
   const [compared, synced] = [sync.comparedTo, last].map(({ source, sources }) => sources ?? source);
   return isDeepStrictEqual(revisionsOf(last), revisionsOf(sync)) && isDeepStrictEqual(compared, synced);
+}
+
+/** Where pruning is off, objects that have left Git keep the Application OutOfSync, and start no sync. */
+function hasOnlyLeftovers({ spec, status: { resources, operationState } }: ApplicationStatus): boolean {
+  const differing = resources.filter(({ status }) => status && status !== 'Synced');
+  return (
+    !spec.syncPolicy.automated?.prune &&
+    operationState.phase !== 'Running' &&
+    differing.length > 0 &&
+    differing.every(({ requiresPruning }) => requiresPruning)
+  );
 }
