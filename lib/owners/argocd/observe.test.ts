@@ -119,6 +119,7 @@ test('so is a sync of an old commit that waits for a pruned claim', () => {
 test('a failure is stale once only an object that is not pruned differs', () => {
   const leftover = { kind: 'ConfigMap', name: 'old', status: 'OutOfSync', requiresPruning: true };
   expect(stateOf({ compared: 'c', resources: [leftover] }).type).toBe('in-sync');
+  expect(stateOf({ compared: 'c', phase: 'Succeeded', resources: [leftover] }).type).toBe('in-sync');
   const blocked = { ...failed, status: 'OutOfSync' };
   expect(stateOf({ compared: 'c', resources: [leftover, blocked] }).type).toBe('failing');
 });

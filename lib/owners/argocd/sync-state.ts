@@ -43,6 +43,7 @@ export function syncStateOf({
   }
 
   const failures = operationFailures(status);
+  const isApplied = sync.status === 'Synced' || hasOnlyLeftovers({ spec, status });
   if (failures.length === 0) {
     const running = operationState.phase === 'Running' || operationState.phase === 'Terminating';
     const hangsAt =
@@ -63,13 +64,11 @@ export function syncStateOf({
       };
     }
     if (hangsAt) return { ...settled('undecided'), hangsAt: new Date(hangsAt).toISOString() };
-    return settled(
-      !running && (sync.status === 'Synced' || hasSyncedInFull(status)) ? 'in-sync' : 'undecided',
-    );
+    return settled(!running && (isApplied || hasSyncedInFull(status)) ? 'in-sync' : 'undecided');
   }
 
   const revisions = attemptedRevisions(status);
-  if (sync.status === 'Synced' || hasOnlyLeftovers({ spec, status })) {
+  if (isApplied) {
     const respects = spec.syncPolicy.syncOptions.includes(RESPECT_IGNORES);
     const ignored = failures.some(
       ({ object }) => object && spec.ignoreDifferences.some((rule) => selects(rule, object)),
