@@ -142,7 +142,10 @@ export async function continuation(
     reshapes,
     changes: [...restoring, ...fix.changes],
   };
-  return { specs: [whole, ...cleanUps, ...ofOwner], forward };
+  const later = cleanUps.map((cleanUp) =>
+    leavesBlocked ? { ...cleanUp, leavesBlocked, waitsFor } : cleanUp,
+  );
+  return { specs: [whole, ...later, ...ofOwner], forward };
 }
 
 /** The fields that a merged step promised and that Git, as it is now, no longer sets. */
