@@ -6,7 +6,7 @@ import type { ApplicationStatus } from './status.ts';
 import { RESPECT_IGNORES } from './sync-options.ts';
 
 type Status = ApplicationStatus['status'];
-type Resource = Status['resources'][number];
+type Resource = Pick<Status['resources'][number], keyof ObjectRef>;
 
 const BLOCKING_CONDITIONS = new Set(['ComparisonError', 'InvalidSpecError']);
 /** A hook, such as a copy, may rightly take hours. */
@@ -43,6 +43,7 @@ export function syncStateOf({
   }
 
   const failures = operationFailures(status);
+  const isApplied = sync.status === 'Synced' || hasOnlyLeftovers({ spec, status });
   if (failures.length === 0) {
     const running = operationState.phase === 'Running' || operationState.phase === 'Terminating';
     const hangsAt =
@@ -63,13 +64,11 @@ export function syncStateOf({
       };
     }
     if (hangsAt) return { ...settled('undecided'), hangsAt: new Date(hangsAt).toISOString() };
-    return settled(
-      !running && (sync.status === 'Synced' || hasSyncedInFull(status)) ? 'in-sync' : 'undecided',
-    );
+    return settled(!running && (isApplied || hasSyncedInFull(status)) ? 'in-sync' : 'undecided');
   }
 
   const revisions = attemptedRevisions(status);
-  if (sync.status === 'Synced') {
+  if (isApplied) {
     const respects = spec.syncPolicy.syncOptions.includes(RESPECT_IGNORES);
     const ignored = failures.some(
       ({ object }) => object && spec.ignoreDifferences.some((rule) => selects(rule, object)),
@@ -142,4 +141,15 @@ function hasSyncedInFull({ history, sync, operationState }: Status): boolean {
   if (!last || sync.status !== 'OutOfSync' || operationState.phase !== 'Succeeded') return false;
   const [compared, synced] = [sync.comparedTo, last].map(({ source, sources }) => sources ?? source);
   return isDeepStrictEqual(revisionsOf(last), revisionsOf(sync)) && isDeepStrictEqual(compared, synced);
+}
+
+/** Where pruning is off, objects that have left Git keep the Application OutOfSync, and start no sync. */
+function hasOnlyLeftovers({ spec, status: { resources, operationState } }: ApplicationStatus): boolean {
+  const differing = resources.filter(({ status }) => status && status !== 'Synced');
+  return (
+    !spec.syncPolicy.automated?.prune &&
+    operationState.phase !== 'Running' &&
+    differing.length > 0 &&
+    differing.every(({ requiresPruning }) => requiresPruning)
+  );
 }
