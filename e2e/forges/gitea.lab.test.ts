@@ -17,10 +17,11 @@ it('reads the webhooks that Gitea signs', async () => {
   await repo.commit({ a: '1' });
   const config = { url: receiver.url, content_type: 'json', secret: 'shared' };
   await gitea.api.post(`${root}/hooks`, {
-    json: { type: 'gitea', active: true, events: ['push', 'pull_request'], config },
+    json: { type: 'gitea', active: true, events: ['push', 'pull_request', 'pull_request_comment'], config },
   });
   await repo.commit({ a: '2' }, { branch: 'change' });
-  await repo.openPullRequest('change');
+  const { number } = await repo.openPullRequest('change');
+  await gitea.api.post(`${root}/issues/${number}/comments`, { json: { body: 'Fine.' } });
 
   const forges = createForges(
     [{ type: 'gitea', url: gitea.url, tokenEnv: 'TOKEN', webhookSecretEnv: 'HOOK' }],
@@ -35,6 +36,7 @@ it('reads the webhooks that Gitea signs', async () => {
       expect.arrayContaining([
         ['push', { repository }],
         ['pull_request', { repository }],
+        ['issue_comment', { repository }],
       ]),
     );
   await gitea.api.delete(root);
