@@ -169,14 +169,14 @@ test("a chart version bump in a parent gets a proven remedy for the author's bra
     steps: [{ targets: [{ base: pull.branch, baseCommit: pull.head, files: ['apps/child.yaml'] }] }],
   });
 
-  // Thaw's own pull request is checked too, and told the cost that only its plan knows.
+  // Thaw's own pull request is checked too, and told the cost that only its plan knows. Its status is the plan's to post.
   await api.admin.post(`/plans/${plan.id}/open`);
   await runtime.db.plan.update({ where: { id: plan.id }, data: { risk: riskOf({ addressChange: true }) } });
   const own = (await repo.pullRequests()).find(({ head }) => head.ref.startsWith('thaw/'))!;
   const { ownerId } = await runtime.db.incident.findUniqueOrThrow({ where: { id: incidentId } });
   expect(await polled(own.number)).toMatchObject({ state: 'checking', ownerIds: [ownerId] });
   expect(await checked({ head: own.head.sha, number: own.number })).toMatchObject({
-    status: { status: 'success' },
+    statuses: [],
     comments: [expect.stringContaining('keep-live. Cost: no downtime, no data loss, a new address')],
   });
 });
