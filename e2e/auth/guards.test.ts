@@ -7,7 +7,7 @@ import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import { gitBackend, requiringPassword, serve } from '#lib/clients/git/fixture-server.ts';
 import { createTestRepository, scratchDirectory } from '#lib/clients/git/fixture.ts';
 import { createGit } from '#lib/clients/git/git.ts';
-import { blockedBy, factsOf, objectOf, planSteps } from '#lib/remedies/fixture.ts';
+import { blockedBy, groundsOf, objectOf, planSteps } from '#lib/remedies/fixture.ts';
 import { createRunner } from '#lib/source/render/program.ts';
 
 const TOKEN = 'the-token-of-the-forge';
@@ -51,14 +51,15 @@ test('Git fetches a private repository with no token in its arguments', async ()
 
 test("a hook's script is the same whatever its object is called", async () => {
   async function scriptsFor(name) {
-    const facts = await factsOf(
+    const facts = await groundsOf(
       blockedBy(objectOf('v1', 'ConfigMap', name, { immutable: true, 'data.a': 'old' }), { 'data.a': 'new' }),
     );
-    return JSON.stringify(planSteps(facts, 'recreate-once', {})).match(/"command":\[.*?"thaw"\]/g);
+    return JSON.stringify(await planSteps(facts, 'recreate-once', {})).match(/"command":\[.*?"thaw"\]/g);
   }
   const plain = await scriptsFor('plain');
-  expect(plain).toEqual([expect.stringContaining('$NAME')]);
-  expect(await scriptsFor('a "b"; $(c) `d`')).toEqual(plain);
+  expect(plain).toEqual([expect.stringContaining('$TASKS')]);
+  expect(await scriptsFor("a'b';$(c)`d`")).toEqual(plain);
+  await expect(scriptsFor('a "b"')).rejects.toThrow('holds white space or a quote');
 });
 
 test('YAML past the limit of size is refused', () => {

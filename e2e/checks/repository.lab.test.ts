@@ -1,7 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { settingsSchema } from '#lib/base/config/settings.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';

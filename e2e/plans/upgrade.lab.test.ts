@@ -67,13 +67,14 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
       const executable = join(scratch, 'thaw');
       await symlink(join(scratch, 'bin/thaw'), executable);
       thaw = await startThaw({ settings: OWN_APPS_ONLY, executable });
+      const chart = await publishChart();
       const stored = (more) => ({ 'app/prod.yaml': yaml({ persistence: { enabled: true, ...more } }) });
       const [unmerged, relabel, abandoned, moved] = await Promise.all([
         halfWay('recreate-once', shop(web()), shop(web(TIERED)), 0),
         halfWay('relabel', shop(web()), shop(web(TIERED)), 1),
         halfWay('recreate-once', shop(web()), shop(web(TIERED)), 1),
         halfWay('companion', stored({}), stored({ storageClass: 'lab-retain' }), 1, {
-          chart: await publishChart(),
+          chart,
           inGit: true,
           prepare: (stage) => writeData(stage, 'data'),
         }),

@@ -7,7 +7,7 @@ import type { Render } from '#lib/source/workspace/types.ts';
 import { forecastSync, type ForecastOptions } from './forecast.ts';
 import type { Forecast } from './types.ts';
 
-interface Setting extends ForecastOptions, Partial<Pick<Render, 'hooks' | 'unstable'>> {
+interface Setting extends ForecastOptions, Partial<Pick<Render, 'hooks' | 'unstable' | 'notes'>> {
   /** Live objects that are not the owner's. */
   around?: KubeObject[];
   /** Changes the Application. */
@@ -22,13 +22,13 @@ interface Setting extends ForecastOptions, Partial<Pick<Render, 'hooks' | 'unsta
 export async function forecastOf(
   live: KubeObject[],
   objects: KubeObject[],
-  { around = [], app, rules, answers, hooks = [], unstable, ...options }: Setting = {},
+  { around = [], app, rules, answers, hooks = [], notes = [], unstable, ...options }: Setting = {},
 ): Promise<Forecast> {
   const owner = ownerOf(app, [...live, ...around], answers);
   const moves = await argocd.moves(owner);
   return forecastSync(
     owner,
-    { objects, hooks, unstable, notes: [] },
+    { objects, hooks, unstable, notes },
     {
       earlier: { objects: live, hooks: [], notes: [] },
       moves: { ...moves, sync: rules ?? moves.sync },

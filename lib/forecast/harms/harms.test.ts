@@ -3,7 +3,9 @@ import { Problem } from '#lib/base/errors/problem.ts';
 import { LAST_APPLIED } from '#lib/base/kube/last-applied.ts';
 import { refOf } from '#lib/base/kube/object.ts';
 import { NO_SCHEMA } from '#lib/clients/cluster/schema.ts';
-import { boundClaim, edited, objectOf, workload } from '#lib/remedies/fixture.ts';
+import { argocd } from '#lib/owners/argocd/index.ts';
+import { boundClaim, edited, objectOf, ownerOf, workload } from '#lib/remedies/fixture.ts';
+import { CALLS_LOOKUP } from '#lib/source/render/helm/inspect.ts';
 import { forecastOf } from '../fixture.ts';
 import { harmsOf } from '../risk.ts';
 
@@ -76,6 +78,16 @@ describe('values', () => {
     const setting = [[sealed], [edited(sealed, { 'data.key': 'bmV3' })], { unstable, ...recreating(sealed) }];
     expect(await harms(...setting)).toContain('value-lost login certain');
     expect(JSON.stringify((await forecastOf(...setting)).entries)).not.toMatch(/b2xk|bmV3/);
+  });
+
+  test('one that Helm may have kept with lookup is at risk when its Secret is recreated', async () => {
+    const { sync } = await argocd.moves(ownerOf());
+    const setting = { rules: { ...sync, looksUp: true }, ...recreating(secret) };
+    const fallback = edited(secret, { 'data.key': 'bmV3' });
+    expect(await harms([secret], [fallback], { ...setting, notes: [CALLS_LOOKUP] })).toContain(
+      'value-lost login possible',
+    );
+    expect(await harms([secret], [fallback], setting)).not.toContain('value-lost login possible');
   });
 
   test('one that changes at every sync is only named', async () => {

@@ -11,6 +11,7 @@ import {
 } from '#lib/base/kube/object.ts';
 import { mapAt, textAt } from '#lib/base/kube/read.ts';
 import { appliedBy } from '#lib/clients/cluster/applied.ts';
+import { CALLS_LOOKUP } from '#lib/source/render/helm/inspect.ts';
 import type { Render } from '#lib/source/workspace/types.ts';
 import { ofType } from '../state.ts';
 import type { Harm, Scene } from '../types.ts';
@@ -69,6 +70,9 @@ function lostOf(scene: Scene, live: KubeObject): Harm[] {
     ),
   );
 
+  const mayLookUp =
+    live.kind === 'Secret' && moves.sync.looksUp === true && render.notes.includes(CALLS_LOOKUP);
+
   const kindOf = (one: string, value: Json): keyof typeof LOSSES | null => {
     if (next.get(one) === value) return null;
     const lasted = live.immutable === true || ignored.has(one) || moves.sync.looksUp === true;
@@ -77,6 +81,7 @@ function lostOf(scene: Scene, live: KubeObject): Harm[] {
     if (inGit.get(one) === value)
       return live.kind === 'Secret' && judgements.has(key) && after.has(key) ? 'unasked' : null;
     if (!isDeleted) return null;
+    if (mayLookUp && inGit.has(one)) return 'lookedUp';
     return ignored.has(one) ? 'ignored' : inGit.has(one) || sent.has(one) ? null : 'foreign';
   };
   return [...Map.groupBy(valuesOf(live), ([one, value]) => kindOf(one, value))].flatMap(
@@ -97,7 +102,7 @@ function lostOf(scene: Scene, live: KubeObject): Harm[] {
 }
 
 const LOSSES: Record<
-  'rotated' | 'generated' | 'superseded' | 'unasked' | 'ignored' | 'foreign',
+  'rotated' | 'generated' | 'superseded' | 'unasked' | 'lookedUp' | 'ignored' | 'foreign',
   Pick<Harm, 'dataLoss'> & { say: (what: string) => string }
 > = {
   rotated: { say: (what) => `The chart generates ${what}, which can change at this sync as at any other.` },
@@ -110,6 +115,10 @@ const LOSSES: Record<
     say: (what) => `The generated value of ${what} is kept, but its successor gets another.`,
   },
   unasked: { dataLoss: 'possible', say: (what) => `The edit changes ${what}, which nobody asked for.` },
+  lookedUp: {
+    dataLoss: 'possible',
+    say: (what) => `The chart may keep ${what} with lookup, which finds nothing once it is deleted.`,
+  },
   ignored: {
     dataLoss: 'possible',
     say: (what) => `The owner ignores ${what}, so Git does not have the live value.`,

@@ -55,13 +55,14 @@ const lives = fc.record({
   cleanUps: fc.integer({ min: 0, max: 3 }),
   picks: fc.array(fc.oneof(fc.constant(0), fc.nat(20)), { maxLength: 60, size: 'max' }),
 });
-const inEveryState = (check) =>
-  fc.assert(
+function inEveryState(check) {
+  void fc.assert(
     fc.property(lives, (life) => {
       for (const state of lifeOf(life)) check(state);
     }),
     { seed: 14, numRuns: 500 },
   );
+}
 const isFix = ({ spec }) => spec.purpose === 'fix';
 
 test('an armed plan has its clean-up in hand, unless its fix is still under way', () => {

@@ -8,6 +8,8 @@ const VARYING =
   /\b(rand[A-Z]\w*|gen[A-Z]\w+|uuidv4|now|ago|htpasswd|bcrypt|shuffle|encryptAES|keys)\b|[(|{-]\s*values\s/;
 const META_SCHEMA = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|2020-12)\/)?schema#?$/;
 
+export const CALLS_LOOKUP = 'The chart calls lookup, which finds nothing in this render.';
+
 export interface InspectedChart {
   /** What Helm may be given. */
   files: Files;
@@ -21,9 +23,7 @@ export async function inspectChart(chart: Files): Promise<InspectedChart> {
   const templates = [...unpacked]
     .filter(([path]) => /(^|\/)(templates\/|values\.yaml$)/.test(path))
     .map(([, bytes]) => bytes.toString());
-  const notes = templates.some((text) => /\{\{[^{}]*\blookup\s/.test(text))
-    ? ['The chart calls lookup, which finds nothing in this render.']
-    : [];
+  const notes = templates.some((text) => /\{\{[^{}]*\blookup\s/.test(text)) ? [CALLS_LOOKUP] : [];
   const mayVary = templates.some((text) => VARYING.test(text));
   const unsafe = [...unpacked].filter(
     ([path, bytes]) => path.endsWith('values.schema.json') && refersOutside(bytes),
