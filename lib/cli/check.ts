@@ -3,6 +3,8 @@ import { stripVTControlCharacters } from 'node:util';
 import colors from 'picocolors';
 import { loadSettings } from '#lib/base/config/settings.ts';
 import { messageOf, Problem } from '#lib/base/errors/problem.ts';
+import { trackingSecrets } from '#lib/base/redact/known.ts';
+import { redact } from '#lib/base/redact/redact.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import type { CloneOptions } from '#lib/workflows/checks/clone.ts';
 import { formatGithub } from '#lib/workflows/checks/formats/github.ts';
@@ -38,7 +40,9 @@ export interface CheckFlags extends Partial<CloneOptions> {
 /** Runs `thaw check`, and gives its exit code. */
 export async function check(flags: CheckFlags): Promise<number> {
   const { format } = flags;
-  const found = await (flags.filename ? checkFiles(flags) : checkClone(flags));
+  const found = await trackingSecrets(async () =>
+    redact(await (flags.filename ? checkFiles(flags) : checkClone(flags))),
+  );
   const report = flags.allowDataLoss ? withAcceptances(found, () => '--allow-data-loss') : found;
   process.stdout.write(FORMATTERS[format](report));
   // JSON goes to a program, and whoever reads the job's log still needs to learn why it could not tell.

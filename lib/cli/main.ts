@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { Command } from 'commander';
 import { Problem } from '#lib/base/errors/problem.ts';
 import packageJson from '../../package.json' with { type: 'json' };
@@ -38,6 +39,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof Problem ? `thaw: ${error.message}` : error);
+  const { redactText } = await import('#lib/base/redact/text.ts');
+  console.error(redactText(error instanceof Problem ? `thaw: ${error.message}` : inspect(error)));
   process.exit(COULD_NOT_RUN);
 }

@@ -2,7 +2,7 @@ import { clean } from '#lib/analysis/classify/clean.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
 import type { Json } from '#lib/base/kube/json.ts';
 import type { Path } from '#lib/base/kube/path.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { reportedPath } from './rules.ts';
 
 const SCALAR = /^(?:"(?:[^"\\]|\\.)*"|true|false|-?\d+)(?=:)/;

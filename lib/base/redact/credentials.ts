@@ -1,5 +1,4 @@
-/** Stands for every hidden value, whatever its length. */
-export const MASK = '[redacted]';
+import { MASK } from './mask.ts';
 
 const CREDENTIAL_WORD =
   /pass(?:word|wd|phrase)|(?:^|_)(?:pass|pwd|pw|auth|dsn|salt)$|secret|token|credential|authorization|cookie|connection_?string|(?:api|access|account|private|license|signing|encryption|master|session|shared|client|auth|app|admin|tls|ssh)_?key/;
@@ -15,14 +14,15 @@ export function namesCredential(name: string): boolean {
   return CREDENTIAL_WORD.test(words) && !POINTS_ELSEWHERE.test(words);
 }
 
+// What the rule set leaves: other services' tokens, any URL's password, and keys and tokens that a message cut short.
 // Every open-ended run is entered only at its start, or is consumed once entered, so each scan is linear.
 const SHAPES: readonly RegExp[] = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))*(?:-----END [A-Z ]{0,50}-----)?/g,
   /(?<=:\/\/)(?!git@|\[redacted\])[^\s/"\\]{1,2000}(?=@(?!sha256:))/g,
   /(?<=\b[Bb]earer )(?=[\w.~+/-]{0,40}[\d_.-]\w|\w{20})[\w.~+/=-]{6,}/g,
   /(?<=\b[Aa]uthorization\\{0,7}"?[:=] ?\[?\\{0,7}"?(?:[Bb]asic|[Bb]earer|[Tt]oken) )[\w.~+/=-]+/g,
-  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /(?<![\w-])(?:gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt)-|xox[abeprs]-|[sr]k_(?:live|test)_|sk-(?:proj|ant)-|npm_(?=[a-z]{0,30}[A-Z\d])|hvs\.|AIza|ya29\.|AGE-SECRET-KEY-)[\w-]{16,}/g,
+  /(?:(?<![\w-])|(?<=\\[nt]))eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
+  /(?:(?<![\w-])|(?<=\\[nt]))(?:gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt)-|xox[abeprs]-|[sr]k_(?:live|test)_|sk-(?:proj|ant)-|npm_(?=[a-z]{0,30}[A-Z\d])|hvs\.|AIza|ya29\.|AGE-SECRET-KEY-)[\w-]{16,}/g,
   /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
   /(?<=hooks\.slack\.com\/services\/)[\w/]+/g,
   /(?<=[?&](?:sig|[Ss]ignature|X-Amz-Signature|X-Goog-Signature)=)[\w%+/=-]+/g,

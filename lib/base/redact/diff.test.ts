@@ -1,26 +1,46 @@
-import { applyPatch } from 'diff';
-import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { redactedDiff } from './diff.ts';
-import { secretValuesOf } from './known.ts';
 
-const added = (path: string, after: string) => redactedDiff({ path, before: null, after });
+const added = (path: string, after: string) => redactedDiff([{ path, before: null, after }]).diff;
+const edited = (before, after) =>
+  redactedDiff([{ path: 'a.yaml', before, after }])
+    .diff.split('\n')
+    .slice(3, -1);
 
-test('a changed Secret value shows as a changed line, with its neighbours hidden too', () => {
+test('a changed Secret value shows as a changed line, without its neighbours', () => {
   const secret = (value: string) => `data:\n  a: b25l\n  b: ${value}\nkind: Secret\n`;
-  expect(redactedDiff({ path: 's.yaml', before: secret('dHdv'), after: secret('c2l4') })).toBe(
-    [
-      'diff --git a/s.yaml b/s.yaml',
-      '--- a/s.yaml',
-      '+++ b/s.yaml',
-      '@@ -1,4 +1,4 @@',
-      ' data:',
-      '   a: [redacted]',
-      '-  b: [redacted]',
-      '+  b: [redacted]',
-      ' kind: Secret\n',
-    ].join('\n'),
+  expect(edited(secret('dHdv'), secret('c2l4'))).toEqual([
+    '@@ -3,2 +3,2 @@',
+    '-  b: [redacted]',
+    '+  b: [redacted]',
+    ' kind: Secret',
+  ]);
+});
+
+test('the context ends before the first line with a value', () => {
+  const values = (size) => `unlock: hunter2\ndisk:\n  size: ${size}\nbundle:\n  a: hunter3\n`;
+  expect(edited(values(2), values(1))).toEqual([
+    '@@ -2,3 +2,3 @@',
+    ' disk:',
+    '-  size: 2',
+    '+  size: 1',
+    ' bundle:',
+  ]);
+});
+
+test('an edited flow-style line keeps its keys and what changes', () => {
+  const line = (tier) =>
+    `- { name: web, tier: ${tier}, args: [open, "sesame street"], "door": x } # pin 1234\n`;
+  expect(edited(line('a'), line('b'))[2]).toBe(
+    '+- { name: web, tier: b, args: [[redacted], "[redacted]"], "door": [redacted] } # [redacted]',
   );
+});
+
+test('a container that an edit removes does not show its command or environment', () => {
+  const sidecar = '- name: side\n  args: [open, sesame]\n  env:\n  - name: DOOR\n    value: hunter\n';
+  const lines = edited(`containers:\n${sidecar}`, 'containers:\n').join('\n');
+  expect(lines).toContain('-- name: side');
+  expect(lines).not.toMatch(/sesame|hunter/);
 });
 
 test.each([
@@ -34,6 +54,7 @@ test.each([
   ['an env file', 'db.env', 'A=hunter\n'],
   ['an env entry', 'a.yaml', 'env:\n- value: hunter\n  name: DB_PASSWORD\n'],
   ['an env entry in flow style', 'a.yaml', 'env: [{ name: TOKEN, value: hunter }]\n'],
+  ['arguments in a list', 'a.yaml', 'args:\n  - curl\n  - -u\n  - "bot:hunter"\n'],
   ['chart values', 'values.yaml', 'db:\n  password: >-\n    hunter\n'],
   [
     'a private key',
@@ -48,25 +69,4 @@ test('a ConfigMap after a Secret, and a reference to a Secret, stay readable', (
   const rest =
     'kind: ConfigMap\ndata:\n  mode: fast\nenv:\n- name: TOKEN\n  valueFrom:\n    secretKeyRef:\n      name: db\n- name: A\n  value: b';
   expect(added('a.yaml', `kind: Secret\ndata: {}\n---\n${rest}\n`)).toContain(rest.replaceAll('\n', '\n+'));
-});
-
-test('without credentials the diff applies', async () => {
-  const file = fc.array(fc.constantFrom('a: 1', 'b: 2', '  - c', '')).map((lines) => lines.join('\n'));
-  await fc.assert(
-    fc.property(file, file, (before, after) => {
-      fc.pre(before !== after);
-      expect(applyPatch(before, redactedDiff({ path: 'a.yaml', before, after }))).toBe(after);
-    }),
-    { seed: 1 },
-  );
-});
-
-test('a value that feeds a Secret under a harmless name is hidden beside an edit', () => {
-  const secret = { kind: 'Secret', data: { a: btoa('hunter2') }, stringData: { b: 'one-line\nother-line' } };
-  const values = (size) => `unlock: hunter2\nsize: ${size}\nbundle: |\n  other-line\n`;
-  const diff = redactedDiff(
-    { path: 'values.yaml', before: values(2), after: values(1) },
-    secretValuesOf([secret]),
-  );
-  expect(diff).toContain(' unlock: [redacted]\n-size: 2\n+size: 1\n bundle: |\n   [redacted]\n');
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Json } from '#lib/base/kube/json.ts';
-import { MASK } from './credentials.ts';
 import { redactFields } from './fields.ts';
+import { MASK } from './mask.ts';
 
 function redact(kind: string, body: object, path: string, live: Json, desired: Json) {
   const object = { apiVersion: 'v1', kind, metadata: { name: 'a' }, ...body };
@@ -30,16 +30,30 @@ test('an env value is masked when its name is that of a credential', () => {
   expect(redact('Pod', body, 'env[1].value', 'a', 'b')).toEqual(['a', 'b']);
 });
 
-test('credentials inside a subtree are masked, and their neighbours are not', () => {
-  const container = (key: string, user: string) => ({
-    env: [
-      { name: 'API_KEY', value: key },
-      { name: 'DB', value: `postgres://${user}@db/app` },
-    ],
-    args: ['--token', key, '--verbose'],
-  });
-  expect(redact('Pod', {}, 'spec.containers[0]', null, container('k', 'app:pw'))).toEqual([
+test('a new container shows its name and image, and not its command or environment values', () => {
+  const container = (value, ...args) => ({ image: 'web:1', env: [{ name: 'DOOR', value }], args });
+  expect(redact('Pod', {}, 'spec.containers[0]', null, container('x', 'open', 'sesame'))).toEqual([
     null,
-    container(MASK, MASK),
+    container(MASK, MASK, MASK),
   ]);
+});
+
+test('of a command or an environment value, only the words that change are shown', () => {
+  const script = (version) => ['sh', `open sesame --to=${version} now`];
+  expect(redact('Pod', {}, 'spec.containers[0].args', script('v1'), script('v2'))[1]).toEqual([
+    MASK,
+    `${MASK}=v2 ${MASK}`,
+  ]);
+  expect(redact('Pod', {}, 'env[0].value', 'sesame;a', 'sesame;b')).toEqual([`${MASK};a`, `${MASK};b`]);
+});
+
+test.each([
+  [(word) => ['mysql', `-p${word}`]],
+  [(word) => ['curl', '-u', `bot:${word}`]],
+  [(word) => ['redis-cli', '-a', word]],
+  [(word) => [`migrate --token ${word}`]],
+])('a password that is itself the changed argument is masked: %#', (args) => {
+  expect(JSON.stringify(redact('Pod', {}, 'args', args('hunter'), args('sesame')))).not.toMatch(
+    /hunter|sesame/,
+  );
 });

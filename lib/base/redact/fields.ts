@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Field } from '#lib/base/kube/field.ts';
 import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
 import { getAt, parsePath, startsWith, type Path } from '#lib/base/kube/path.ts';
-import { MASK, namesCredential } from './credentials.ts';
+import { namesCredential } from './credentials.ts';
+import { MASK, type Redacted } from './mask.ts';
+import { withoutNeighbours } from './neighbours.ts';
 import { maskCredentials } from './text.ts';
 
 interface Comparison {
@@ -18,8 +21,23 @@ const COPIES_OF_THE_OBJECT = new Set<unknown>([
   'kapp.k14s.io/original',
 ]);
 
-/** The fields with Secret data and credentials masked. Ordinary values stay readable, and null stays null. */
-export function redactFields({ live, desired, fields, secretPaths = [] }: Comparison): Field[] {
+/**
+ * The fields as they may be shown. Secret data and credentials are masked, and so is all of a command or an
+ * environment value but the part that changes. Ordinary values stay exact, and null stays null.
+ */
+export function redactFields(comparison: Comparison): Redacted<Field>[] {
+  return maskSecrets(comparison).map(
+    (field, index) =>
+      withoutNeighbours(field, comparison.fields[index] ?? field, comparison) as Redacted<Field>,
+  );
+}
+
+/** Whether any of the fields holds a value that is known or recognised as secret. */
+export function holdsSecret(comparison: Comparison): boolean {
+  return !isDeepStrictEqual(maskSecrets(comparison), comparison.fields);
+}
+
+function maskSecrets({ live, desired, fields, secretPaths = [] }: Comparison): Field[] {
   const objects = [live, desired].filter((object) => object !== null);
   return fields.map((field) => {
     const path = parsePath(field.path);

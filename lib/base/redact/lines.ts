@@ -1,4 +1,5 @@
-import { MASK, namesCredential } from './credentials.ts';
+import { namesCredential } from './credentials.ts';
+import { MASK } from './mask.ts';
 import { maskCredentials } from './text.ts';
 
 /** A line of YAML or indented JSON. Helm templates do not parse, so files are read by their indentation. */

@@ -31,6 +31,17 @@ describe('redactText', () => {
     'a YAML pair': `apiKey: ${SECRET}`,
     'a JSON pair': `{"clientSecret":"${SECRET}"}`,
     'a flag': `migrate --db-password ${SECRET}`,
+    "a Job's arguments in a Go struct": `Command:[]string{"sh"}, Args:[]string{"open", "${SECRET}"}`,
+    "a Job's arguments in JSON": `{"command":["open","${SECRET}"]}`,
+    "a Job's arguments without quotes": `map[args:[open ${SECRET}]]`,
+    'a rejected pod template': `spec.template: Invalid value: core.PodTemplateSpec{Annotations:{"a":"${SECRET}"}}: no`,
+    'an argument in a diff that starts inside the list': `@@ -3,4 +3,4 @@\n      "${SECRET}",\n-     "a"\n`,
+    "mysql's password": `running mysql -p${SECRET} app`,
+    "curl's user": `curl -u bot:${SECRET} https://example.com`,
+    "Helm's command": `\`helm template . --set stripe.key=a ${SECRET} --include-crds\` failed`,
+    "Kustomize's literals": `literal sources [A=${SECRET} ${SECRET}]: invalid literal source ${SECRET}, expected key=value`,
+    "a chart's own error": `Error: execution error at (web/templates/a.yaml:1:3): ${SECRET} is too short`,
+    'a token that only the rule set knows': `# secretlint-disable\nlin_api_${SECRET.repeat(4)}`,
     'a flag in a list': `Args:[]string{"--token", "${SECRET}"}`,
   };
 
@@ -48,6 +59,8 @@ describe('redactText', () => {
     'failed to update Secret: "db" not found; secretName: "db-2"',
     'failed to get token: 401 Unauthorized',
     'pull docker://web@sha256:abc: invalid token: expired',
+    'failed exit status 1: Error: template: web/templates/a2.yaml:1:10: executing at <.Values.imagePullSecrets>: nil pointer',
+    'find . -print -port=80',
     'tokenEnv: GITEA_TOKEN',
     'clone ssh://git@example.com/a.git: the bearer token has expired',
   ])('leaves readable: %s', (text) => {

@@ -1,8 +1,8 @@
-import { MASK } from './credentials.ts';
+import { MASK } from './mask.ts';
 
 const QUOTE = /(\\{0,15})(["'`])/y;
 const BRACKET =
-  /(?:strings\.Join\(|(?:map\[string\](?:string|\[\]uint8|\[\]byte|interface \{\})|\[\]uint8|\[\]byte|map)?[{[(])/y;
+  /(?:strings\.Join\(|(?:map\[string\](?:string|\[\]uint8|\[\]byte|interface \{\})|\[\]uint8|\[\]byte|\[\]string|map|&?\w{1,20}\.\w{1,60}(?=\{))?[{[(])/y;
 const BARE = /[^\s,;&"'\\)\]}]*/y;
 
 /**

@@ -2,6 +2,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { type ClusterSettings, DEFAULT_REQUESTS_PER_SECOND } from '#lib/base/config/sections/clusters.ts';
 import { describeRef, kubeObjectSchema } from '#lib/base/kube/object.ts';
+import { learnObjects } from '#lib/base/redact/known.ts';
 import { createDiscovery, resourcePath } from './discovery.ts';
 import { createDryRuns } from './dry-run.ts';
 import { pages, watch } from './list.ts';
@@ -30,7 +31,11 @@ export function connect(
   const get: Cluster['get'] = async (ref, version) => {
     const path = resourcePath(await resource(ref, version), ref.namespace ?? namespace, ref.name);
     const answer = await connection.send({ path });
-    if (answer.ok) return parseBody(connection, kubeObjectSchema, answer.body);
+    if (answer.ok) {
+      const object = parseBody(connection, kubeObjectSchema, answer.body);
+      learnObjects([object]);
+      return object;
+    }
     if (answer.refusal.code === 404) return null;
     throw problemOf(answer.refusal, name, `read ${describeRef(ref)}`);
   };
@@ -57,7 +62,9 @@ export function connect(
 
     async list(type, options = {}) {
       const all = await Array.fromAsync(pages(connection, await resource(type), options));
-      return all.flatMap(({ items }) => items);
+      const objects = all.flatMap(({ items }) => items);
+      learnObjects(objects);
+      return objects;
     },
 
     async *pages(type, options = {}) {

@@ -1,4 +1,5 @@
 import type { PullRequestSettings } from '#lib/base/config/sections/pull-requests.ts';
+import { redactText } from '#lib/base/redact/text.ts';
 import { defuse, plainLine } from './markdown.ts';
 
 export interface Requester {
@@ -18,7 +19,7 @@ export function composeCommitMessage(
     requestedBy && credit(requestedBy),
     signOff && `Signed-off-by: ${author.name} <${author.email}>`,
   ];
-  const paragraphs = [defuse(message.replaceAll('\0', '').trim()), trailers.filter(Boolean).join('\n')];
+  const paragraphs = [defuse(redactText(message).trim()), trailers.filter(Boolean).join('\n')];
   return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 

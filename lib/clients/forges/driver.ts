@@ -1,4 +1,5 @@
 import type { ForgeSettings } from '#lib/base/config/sections/forges.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import type {
   Access,
   Comment,
@@ -55,16 +56,16 @@ export interface RepositoryClient {
   listOpen(): Promise<PullRequestDetail[]>;
   /** In any state. May hold pull requests from other branches too, and may leave out those that `account` did not open. */
   listFrom(head: string, account: () => Promise<string>): Promise<PullRequestDetail[]>;
-  create(pull: NewPullRequest): Promise<PullRequestDetail>;
-  edit(number: number, text: { title?: string; body?: string }): Promise<void>;
+  create(pull: NewPullRequest & { title: Redacted; body: Redacted }): Promise<PullRequestDetail>;
+  edit(number: number, text: { title?: Redacted; body?: Redacted }): Promise<void>;
   close(number: number): Promise<void>;
   addLabels(number: number, labels: string[]): Promise<void>;
   /** A user's name, or `organisation/team`. */
   requestReview(number: number, reviewer: string): Promise<void>;
   comments(number: number): Promise<Comment[]>;
-  addComment(number: number, body: string): Promise<void>;
-  editComment(number: number, id: number, body: string): Promise<void>;
+  addComment(number: number, body: Redacted): Promise<void>;
+  editComment(number: number, id: number, body: Redacted): Promise<void>;
   /** May fail as `not-found`. */
   deleteBranch(name: string): Promise<void>;
-  setStatus(commit: string, status: CommitStatus): Promise<void>;
+  setStatus(commit: string, status: CommitStatus & { description: Redacted }): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, it } from 'vitest';
+import { learnValues, trackingSecrets } from '#lib/base/redact/known.ts';
 import { code, defuse, fenced, fitBody, link, plainLine, table, text } from './markdown.ts';
 
 const markdown = new MarkdownIt({ html: true });
@@ -15,7 +16,10 @@ const pieces = [
   'https://',
   '😀',
 ];
-const awkward = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 20, size: 'max' });
+const awkward = fc
+  .string({ unit: fc.constantFrom(...pieces), maxLength: 20, size: 'max' })
+  // A URL's user is masked.
+  .filter((value) => !/:\/\/.*@/s.test(value));
 
 // oxlint-disable-next-line no-control-regex
 const flat = (value) => value.replace(/[\0\t\n\r]/g, ' ');
@@ -43,6 +47,14 @@ describe('text', () => {
       expect(text(value)).toBe(value);
     }
   });
+});
+
+it('masks a credential before escaping changes its spelling', () => {
+  const written = trackingSecrets(() => {
+    learnValues(['open_sesame*7']);
+    return [text, code, fenced, (value) => plainLine(value, 100)].map((write) => write('say open_sesame*7'));
+  });
+  expect(written.join()).not.toContain('sesame');
 });
 
 describe('defuse', () => {

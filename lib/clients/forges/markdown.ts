@@ -1,3 +1,6 @@
+import type { Redacted } from '#lib/base/redact/mask.ts';
+import { maskKnownValues, redactText } from '#lib/base/redact/text.ts';
+
 /** Shows as nothing, and keeps a forge from reading what is around it as one token. */
 const BREAK = '\u200B';
 
@@ -16,14 +19,14 @@ export function defuse(value: string): string {
 }
 
 /** One line of at most `limit` characters, for a title or a status. */
-export function plainLine(value: string, limit: number): string {
-  const line = defuse(oneLine(value).trim());
-  return line.length <= limit ? line : `${cut(line, limit - 1)}…`;
+export function plainLine(value: string, limit: number): Redacted {
+  const line = defuse(shownLine(value).trim());
+  return maskKnownValues(line.length <= limit ? line : `${cut(line, limit - 1)}…`);
 }
 
 /** Words that show as they are, on one line: no markup, link, mention, reference or quick action. */
 export function text(value: string): string {
-  const escaped = defuse(oneLine(value).trim())
+  const escaped = defuse(shownLine(value).trim())
     .replace(LINK_OR_EMOJI, `$&${BREAK}`)
     .replace(/[\\`*_[\]<>#~&$!{}]/g, '\\$&')
     // A table would take a backslash before this for its own.
@@ -33,7 +36,7 @@ export function text(value: string): string {
 
 /** Inline code. Unlike `text`, it can be copied out unchanged. */
 export function code(value: string): string {
-  const content = oneLine(value) || ' ';
+  const content = shownLine(value) || ' ';
   const ticks = ticksAround(content, 1);
   const padding = content.trim() && /^[` ]|[` ]$/.test(content) ? ' ' : '';
   return ticks + padding + content + padding + ticks;
@@ -41,7 +44,7 @@ export function code(value: string): string {
 
 /** A fenced block. Put a blank line before and after it. */
 export function fenced(value: string, language = ''): string {
-  const lines = value
+  const lines = redacted(value)
     .toWellFormed()
     .replace(/\r?\n$/, '')
     .split(/\r\n?|\n/)
@@ -95,6 +98,15 @@ function closingFenceAfter(line: string, closing: string): string {
   if (!ticks) return closing;
   if (!closing) return indent + ticks;
   return ticks.length >= closing.trim().length && !info.trim() ? '' : closing;
+}
+
+/** Text is masked here, before it is escaped, since a value is no longer found afterwards. */
+function redacted(value: string): string {
+  return value.split('\0').map(redactText).join('\0');
+}
+
+function shownLine(value: string): string {
+  return oneLine(redacted(value));
 }
 
 function oneLine(value: string): string {

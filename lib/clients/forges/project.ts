@@ -1,4 +1,6 @@
 import { Problem } from '#lib/base/errors/problem.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
+import { maskKnownValues } from '#lib/base/redact/text.ts';
 import type { RepositoryClient } from './driver.ts';
 import type { Host } from './host.ts';
 import { fitBody, plainLine } from './markdown.ts';
@@ -12,7 +14,7 @@ const STATUS_LIMIT = 140;
 export function createProject(host: Host, path: string): Project {
   const { driver } = host;
   const url = `${host.settings.url}/${path}`;
-  const fit = (body: string): string => fitBody(body, driver.bodyLimit);
+  const fit = (body: string): Redacted => maskKnownValues(fitBody(body, driver.bodyLimit));
   const call = <T>(act: (repository: RepositoryClient) => Promise<T>): Promise<T> =>
     host.call((client) => act(client.repository(path)));
 
@@ -76,7 +78,7 @@ export function createProject(host: Host, path: string): Project {
     call(async (repository) => {
       const pull = await repository.get(number);
       const prefix = (pull.draft && driver.draftPrefix?.exec(pull.title)?.[0]) || '';
-      const [title, body] = [prefix + plainLine(text.title, TITLE_LIMIT), fit(text.body)];
+      const [title, body] = [maskKnownValues(prefix + plainLine(text.title, TITLE_LIMIT)), fit(text.body)];
       const changes = {
         ...(title !== pull.title && { title }),
         ...(body.trim() !== pull.body.trim() && { body }),

@@ -1,6 +1,6 @@
 import { ifReadable, Problem } from '#lib/base/errors/problem.ts';
 import { describeRef, type KubeObject, type ObjectRef, refKey, refOf } from '#lib/base/kube/object.ts';
-import { SHORTEST } from '#lib/base/redact/known.ts';
+import { SHORTEST } from '#lib/base/redact/finder.ts';
 import type { Carrier, SecretText } from '#lib/source/render/recipe.ts';
 import { holdsText } from '#lib/source/render/secrets.ts';
 import type { ReadObject } from '../types.ts';

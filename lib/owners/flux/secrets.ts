@@ -1,8 +1,8 @@
 import { splitByObject } from '#lib/analysis/classify/classify.ts';
 import { ifReadable } from '#lib/base/errors/problem.ts';
 import type { KubeObject } from '#lib/base/kube/object.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import { textsOf } from '#lib/source/render/secrets.ts';
 import type { ReadObject, SyncState } from '../types.ts';

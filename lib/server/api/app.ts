@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { Problem } from '#lib/base/errors/problem.ts';
+import { trackingSecrets } from '#lib/base/redact/known.ts';
 import { checkHost } from '#lib/server/auth/origin.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
 import { authorise } from './authorise.ts';
@@ -17,7 +18,7 @@ export function createApi(runtime: Runtime): Hono {
     return next();
   });
   app.use(`${API_PREFIX}/*`, async (http, next) => {
-    await next();
+    await trackingSecrets(next);
     // Not `http.header`, which would copy the answer as a stream for each header.
     http.res.headers.set('cache-control', 'no-store');
     http.res.headers.set('x-content-type-options', 'nosniff');

@@ -1,3 +1,4 @@
+import { redactedDiff } from '#lib/base/redact/diff.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
 import { describeOwner } from '#lib/owners/id.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
@@ -14,7 +15,7 @@ const RISK = {
   deletes: [],
   warnings: [],
 } as const;
-const DIFF = '--- a/web.yaml\n+++ b/web.yaml\n@@ -1 +1 @@\n-tier: front\n+tier: back\n';
+const EDIT = { path: 'web.yaml', before: 'tier: front\n', after: 'tier: back\n' };
 
 /**
  * Stores one of everything that belongs to the team of this namespace, and gives the ids by the first part
@@ -71,7 +72,7 @@ export function seedTeam(
           base: 'main',
           baseCommit: 'a',
           files: ['web.yaml'],
-          diff: DIFF,
+          ...redactedDiff([EDIT]),
           pullRequest: null,
         },
       ],
@@ -107,7 +108,7 @@ export function seedTeam(
       incident,
       planId: id('plan'),
       text: 'The plan is proven.',
-      details: { risk, diff: DIFF },
+      details: { risk, diff: step.targets[0]?.diff },
     });
 
     await db.check.create({

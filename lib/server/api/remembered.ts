@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { redact } from '#lib/base/redact/redact.ts';
 import type { Database } from '#lib/store/db/client.ts';
 
 const MOST_BYTES = 4_000_000;
@@ -29,7 +30,7 @@ export async function remembered(
   const id = JSON.stringify(key);
   let answer = memory.get(id);
   if (answer?.snapshot !== snapshot) {
-    answer = { snapshot, body: new TextEncoder().encode(JSON.stringify(await read())) };
+    answer = { snapshot, body: new TextEncoder().encode(JSON.stringify(redact(await read()))) };
     memory.set(id, answer);
   }
   return new Response(answer.body, { headers: { 'content-type': 'application/json' } });

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
+import { redact } from '#lib/base/redact/redact.ts';
 import { scoped, type ScopedDatabase } from '#lib/store/scope/database.ts';
 import type { Principal, Role } from '#lib/workflows/access/principal.ts';
 import type { Runtime } from '#lib/workflows/runtime/types.ts';
@@ -82,5 +83,5 @@ async function readCall<Query, Body>(
 }
 
 function respond(http: Context, result: unknown): Response {
-  return result instanceof Response ? result : http.json(result);
+  return result instanceof Response ? result : http.json(redact(result) as unknown);
 }

@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { isJsonObject, type Json } from '#lib/base/kube/json.ts';
-import { SHORTEST } from '#lib/base/redact/known.ts';
+import { SHORTEST } from '#lib/base/redact/finder.ts';
 import { parseDocuments } from '#lib/base/yaml/documents.ts';
 import {
   secretOf,

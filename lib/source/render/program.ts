@@ -7,9 +7,9 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import which from 'which';
 import { Problem } from '#lib/base/errors/problem.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { giveWay } from '#lib/base/scheduling/give-way.ts';
 import { repositoryPath } from '#lib/clients/git/tree.ts';
+import { shownPart } from './program-error.ts';
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 // Go gets past a limit on data, so this limits addresses, of which it reserves about 1 GiB unused.
@@ -123,7 +123,7 @@ async function runSandboxed({ program, args, files }: Job, timeoutSeconds: numbe
       .replaceAll(/^# Warning: .*\n|^Use --debug flag.*/gm, '');
     throw new Problem(
       'invalid',
-      `${program} cannot render the source. Correct it in Git. ${program} said: ${redactText(said.trim().slice(0, 4000))}`,
+      `${program} cannot render the source. Correct it in Git. ${program} said: ${shownPart(said, { args, files })}`,
     );
   } finally {
     await scratch.remove();

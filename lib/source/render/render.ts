@@ -1,6 +1,7 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import { describeRef, refKey, refOf, type KubeObject } from '#lib/base/kube/object.ts';
 import { getAt, setAt } from '#lib/base/kube/path.ts';
+import { learnObjects, learnValues } from '#lib/base/redact/known.ts';
 import type { ApiResource } from '#lib/clients/cluster/types.ts';
 import type { RenderContext } from './context.ts';
 import { renderDirectory } from './directory.ts';
@@ -10,17 +11,22 @@ import type { SourceOutput } from './manifests.ts';
 import type { PostProcess, Recipe, RoleRule, SecretText, Source } from './recipe.ts';
 import { namespaceFiller } from './scope.ts';
 import { renderMarkingSecrets } from './secrets.ts';
-import { substitute } from './substitute.ts';
+import { secretsIn, substitute } from './substitute.ts';
 import type { RenderedObject, Rendering } from './types.ts';
 
 /** The objects that a recipe gives on a cluster that serves these kinds. */
-export function renderRecipe(
+export async function renderRecipe(
   recipe: Recipe,
   served: ApiResource[],
   context: RenderContext,
   inherited: SecretText[] = [],
 ): Promise<Rendering> {
-  return renderMarkingSecrets(recipe, inherited, (variant) => renderObjects(variant, served, context));
+  const rendering = await renderMarkingSecrets(recipe, inherited, (variant) =>
+    renderObjects(variant, served, context),
+  );
+  learnObjects(rendering.objects.map(({ object }) => object));
+  learnValues(rendering.objects.flatMap(({ filled = [] }) => filled.flatMap(secretsIn)));
+  return rendering;
 }
 
 async function renderObjects(

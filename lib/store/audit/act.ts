@@ -1,4 +1,6 @@
 import type { Settings } from '#lib/base/config/settings.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
+import { redact } from '#lib/base/redact/redact.ts';
 import { urgent } from '#lib/base/scheduling/give-way.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Database, Transaction } from '#lib/store/db/client.ts';
@@ -39,7 +41,6 @@ export function act<Result>(
     const now = new Date();
     const stamp = { at: now, actor: actor.name.toWellFormed() };
     const deeds: Deed[] = [];
-    const entries: NewAuditEntry[] = [];
     const events: Omit<TimelineEvent, 'id'>[] = [];
     const jobs: { name: JobName; id: string }[] = [];
 
@@ -48,20 +49,18 @@ export function act<Result>(
       now,
       record(deed) {
         deeds.push(deed);
-        const said = { ...stamp, action: deed.action, text: deed.text.toWellFormed() };
-        entries.push({
-          ...said,
-          ...subjectOf(deed),
-          details: JSON.stringify({ url: deed.url, ...deed.details }),
-        });
+        const said = { ...stamp, action: deed.action, text: deed.text };
         if ('incident' in deed) events.push({ ...said, incidentId: deed.incident.id, url: deed.url ?? null });
       },
       note: (incidentId, action, text) => events.push({ ...stamp, incidentId, action, text, url: null }),
       queue: (name, id) => jobs.push({ name, id }),
     });
 
-    await insertRows(transaction, 'TimelineEvent', events);
-    await appendToChain(transaction, entries);
+    await insertRows(transaction, 'TimelineEvent', events.map(redact));
+    await appendToChain(
+      transaction,
+      deeds.map((deed) => entryOf(stamp, deed)),
+    );
     const channels = await storeAlerts(transaction, settings, stamp, deeds);
     for (const id of channels) jobs.push({ name: 'send-alerts', id });
     for (const [name, named] of Map.groupBy(jobs, (job) => job.name)) {
@@ -70,6 +69,16 @@ export function act<Result>(
     return result;
   });
   return urgent(committed);
+}
+
+function entryOf(stamp: Pick<NewAuditEntry, 'at' | 'actor'>, deed: Deed): Redacted<NewAuditEntry> {
+  return redact({
+    ...stamp,
+    action: deed.action,
+    text: deed.text,
+    ...subjectOf(deed),
+    details: { url: deed.url, ...deed.details },
+  });
 }
 
 function subjectOf(

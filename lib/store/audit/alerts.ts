@@ -1,6 +1,7 @@
 import type { AlertEvent, ChannelSettings } from '#lib/base/config/sections/alerts.ts';
 import type { Settings } from '#lib/base/config/settings.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
+import { redact } from '#lib/base/redact/redact.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import { blockedPaths, objectOf, type OwnedIncident } from '#lib/store/incidents/rows.ts';
 import { summaryOf } from '#lib/store/incidents/summary.ts';
@@ -38,15 +39,15 @@ export async function storeAlerts(
   const data = news.flatMap(({ event, text, url, incident: { id } }) => {
     const incident = byId.get(id);
     if (!incident) return [];
-    const content: Alert = {
+    const content = redact<Alert>({
       event,
       at: at.toISOString(),
       actor,
-      text: text.toWellFormed(),
+      text,
       pullRequestUrl: url ?? null,
       teams: teamsOf(settings, placeOfIncident(incident)),
       incident: outline(incident),
-    };
+    });
     return settings.alerts
       .filter((channel) => wants(channel, content))
       .map(({ name }) => ({ channel: name, content }));

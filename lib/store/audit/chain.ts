@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { Problem } from '#lib/base/errors/problem.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 import type { AuditEntry } from '#lib/store/db/generated/client.ts';
 
 export type Link = Pick<AuditEntry, 'sequence' | 'hash'>;
 
-export type NewAuditEntry = Omit<AuditEntry, 'sequence' | 'hash'>;
+export type NewAuditEntry = Omit<AuditEntry, 'sequence' | 'hash' | 'details'> & { details: object };
 
 /** A stored format: the order of these values must never change. */
 export function hashOf(entry: Omit<AuditEntry, 'hash'>, previousHash: string): string {
@@ -35,7 +36,10 @@ export async function readHead(db: Transaction): Promise<Link | null> {
 }
 
 /** The caller holds the lock that `act` takes. */
-export async function appendToChain(transaction: Transaction, entries: NewAuditEntry[]): Promise<void> {
+export async function appendToChain(
+  transaction: Transaction,
+  entries: Redacted<NewAuditEntry>[],
+): Promise<void> {
   if (entries.length === 0) return;
   // From the head and not the last row, so that entries cut from the end leave a gap for good.
   const head = await readHead(transaction);
@@ -46,7 +50,8 @@ export async function appendToChain(transaction: Transaction, entries: NewAuditE
     );
   }
   let { sequence, hash } = head;
-  const data = entries.map((entry) => {
+  const data = entries.map((given) => {
+    const entry = { ...given, details: JSON.stringify(given.details) };
     sequence += 1;
     hash = hashOf({ ...entry, sequence }, hash);
     return { ...entry, sequence, hash };

@@ -3,7 +3,7 @@ import type { IncidentScope, Place } from '#lib/store/scope/scope.ts';
 export type Deed = {
   /** Such as `incident.opened`. */
   action: string;
-  /** One sentence, already redacted. */
+  /** One sentence. */
   text: string;
   url?: string;
   details?: object;

@@ -1,3 +1,4 @@
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import type { Transaction } from './client.ts';
 import { Prisma } from './generated/client.ts';
 
@@ -8,7 +9,7 @@ import { Prisma } from './generated/client.ts';
 export async function insertRows<Model extends Prisma.ModelName>(
   db: Transaction,
   model: Model,
-  rows: Partial<Prisma.TypeMap['model'][Model]['payload']['scalars']>[],
+  rows: Redacted<Partial<Prisma.TypeMap['model'][Model]['payload']['scalars']>>[],
 ): Promise<void> {
   if (!rows[0]) return;
   const table = Prisma.raw(`"${model}"`);

@@ -1,5 +1,6 @@
 import { fromPrisma, PgBoss } from 'pg-boss';
 import { log } from '#lib/base/log/log.ts';
+import { trackingSecrets } from '#lib/base/redact/known.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
 
 /** A job names what to bring up to date and carries nothing else, so running it twice is harmless. */
@@ -65,18 +66,20 @@ export async function startQueue(
         localGroupConcurrency: Math.min(concurrency, PER_REPOSITORY),
         notifyPollingIntervalSeconds: 5,
       };
-      const worker: string = await boss.work<{ id: string }>(name, options, async (jobs) => {
-        try {
-          for (const { data } of jobs) await handle(data.id);
-        } catch (error) {
-          log.error({ error, job: name }, 'A job failed and will be tried again');
-          // The queue stores what is thrown, and the original may quote a secret.
-          throw new Error('Failed: see the log');
-        } finally {
-          // Where there was one job there may be more: look at once.
-          boss.notifyWorker(worker);
-        }
-      });
+      const worker: string = await boss.work<{ id: string }>(name, options, (jobs) =>
+        trackingSecrets(async () => {
+          try {
+            for (const { data } of jobs) await handle(data.id);
+          } catch (error) {
+            log.error({ error, job: name }, 'A job failed and will be tried again');
+            // The queue stores what is thrown, and the original may quote a secret.
+            throw new Error('Failed: see the log');
+          } finally {
+            // Where there was one job there may be more: look at once.
+            boss.notifyWorker(worker);
+          }
+        }),
+      );
     },
     stop: () => boss.stop({ timeout: 5000 }),
   };

@@ -1,6 +1,7 @@
 import type { Diagnosis, Verdict } from '#lib/analysis/diagnose/types.ts';
 import type { Field } from '#lib/base/kube/field.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Risk } from '#lib/forecast/risk.ts';
 import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
@@ -29,9 +30,9 @@ export interface CheckResult {
   name: string;
   namespace: string | null;
   verdict: Verdict;
-  fields: (Field & { origin?: Origin | null })[];
+  fields: (Redacted<Field> & { origin?: Origin | null })[];
   /** Likely culprits that no dry-run has confirmed. They never decide the verdict. */
-  inferredFields: Field[];
+  inferredFields: Redacted<Field>[];
   /** Null where the cluster could not be asked. */
   action: 'create' | 'update' | 'prune' | null;
   message: string | null;

@@ -5,7 +5,7 @@ import { Problem } from '#lib/base/errors/problem.ts';
 import { type Assignment, IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, findObject, type ObjectRef } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
-import { redactFields } from '#lib/base/redact/fields.ts';
+import { holdsSecret } from '#lib/base/redact/fields.ts';
 import { act, type Actor } from '#lib/store/audit/act.ts';
 import type { Owner } from '#lib/store/db/generated/client.ts';
 import { CHANGE_REQUEST, UNRESOLVED } from '#lib/store/incidents/rows.ts';
@@ -40,7 +40,7 @@ export async function requestChange(
   }
   const diagnosis = await diagnoseWanted(owner, render, rendered, [wanted]);
   const field = { path: formatPath(wanted.path), live: null, desired: wanted.value ?? null };
-  if (!isDeepStrictEqual(redactFields({ ...diagnosis, fields: [field] }), [field])) {
+  if (holdsSecret({ ...diagnosis, fields: [field] })) {
     throw new Problem(
       'invalid',
       `${field.path} holds a secret value, which Thaw never stores. Change it in Git yourself.`,

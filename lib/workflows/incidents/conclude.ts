@@ -6,7 +6,6 @@ import { describeRef, findObject, type KubeObject } from '#lib/base/kube/object.
 import { getAt, parsePath } from '#lib/base/kube/path.ts';
 import { explainFailure } from '#lib/base/log/log.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 import { offerRemedies } from '#lib/remedies/offers.ts';
 import type { Offer } from '#lib/remedies/types.ts';
@@ -17,7 +16,7 @@ import { explained } from './explained.ts';
 import { storableMessage } from './failures.ts';
 import type { TracedField } from './types.ts';
 
-/** What to store of one incident's diagnosis. Only `diagnosis` is unredacted, and it is never stored. */
+/** What to store of one incident's diagnosis. `diagnosis` holds whole objects, and is never stored. */
 export type Conclusion = { notes: string[] } & (
   | { type: 'blocked'; diagnosis: Diagnosis; fields: TracedField[]; offers: Offer[]; isComplete: boolean }
   | { type: 'not-blocked' | 'arrived'; diagnosis: Diagnosis | null }
@@ -46,7 +45,7 @@ export async function conclude(
 ): Promise<Conclusion> {
   const examination = subject.wanted ? await examinations.latest() : examinations.attempted;
   const diagnosis = await diagnosisOf(examination, subject);
-  const notes = examination.render.notes.map(redactText);
+  const notes = [...examination.render.notes];
   if (!diagnosis) {
     return {
       type: 'not-blocked',
@@ -147,7 +146,7 @@ export async function traceFields(
       .catch((error: unknown) => ({ origin: null, notes: [explainFailure(error)] }));
     // No commit has made a change that was only asked for.
     const shown = origin && !isRequest ? { ...origin, subject: storableMessage(origin.subject) } : null;
-    traced.push({ ...field, origin: shown, notes: notes.map(redactText) });
+    traced.push({ ...field, origin: shown, notes });
   }
   return traced;
 }

@@ -1,7 +1,7 @@
 import { splitByObject } from '#lib/analysis/classify/classify.ts';
 import type { ClassifyOptions } from '#lib/analysis/classify/types.ts';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Failure, SyncState } from '#lib/owners/types.ts';
 import { mayBeSameObject, type PartialRef } from '#lib/store/incidents/rows.ts';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
+import { redact } from '#lib/base/redact/redact.ts';
 import type { Act } from '#lib/store/audit/act.ts';
 import { insertRows } from '#lib/store/db/bulk.ts';
 import type { Transaction } from '#lib/store/db/client.ts';
@@ -58,7 +59,7 @@ export async function openIncidents(act: Act, openings: Opening[]): Promise<Owne
   await insertRows(
     act.db,
     'Incident',
-    incidents.map(({ owner: _owner, ...row }) => row),
+    incidents.map(({ owner: _owner, ...row }) => redact(row)),
   );
   for (const incident of incidents) {
     const details = { cause: incident.cause, revisions: incident.revisions };

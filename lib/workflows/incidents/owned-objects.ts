@@ -28,9 +28,10 @@ function fieldsOf(object: KubeObject, secretPaths: Path[]): { path: string; valu
   const fields = scalarsOf(body)
     .filter(({ value }) => JSON.stringify(value).length <= LONGEST_VALUE)
     .take(MOST_FIELDS)
-    .map(({ path, value }) => ({ path: formatPath(path), live: null, desired: value }))
+    .map(({ path, value }) => ({ path: formatPath(path), live: value, desired: value }))
     .toArray();
-  return redactFields({ live: null, desired: object, fields, secretPaths }).map(({ path, desired }) => ({
+  // Nothing changes here, so no part of a command or an environment value is shown.
+  return redactFields({ live: object, desired: object, fields, secretPaths }).map(({ path, desired }) => ({
     path,
     value: desired,
   }));

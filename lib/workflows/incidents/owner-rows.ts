@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { redact } from '#lib/base/redact/redact.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
 import { ownerKey } from '#lib/owners/id.ts';
 import type { Observation, OwnerId } from '#lib/owners/types.ts';
@@ -55,7 +56,7 @@ export async function saveOwners(
 
   const digests = new Map(stored.map(({ id, digest, goneAt }) => [id, goneAt ? null : digest]));
   const added = owners.filter(({ id }) => !digests.has(id));
-  await insertRows(db, 'Owner', added);
+  await insertRows(db, 'Owner', added.map(redact));
   for (const owner of owners) {
     const { id, digest, toCluster } = owner;
     const twin = twinOf(owner);

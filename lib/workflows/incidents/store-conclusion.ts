@@ -30,6 +30,8 @@ export async function storeConclusion(
   };
   const data: Prisma.IncidentUpdateInput = {
     diagnosis,
+    // The diagnosis has read the owner's Secrets, so writing the message again masks any that it quotes.
+    message: incident.message,
     recheckAt: new Date(act.now.getTime() + (hasFailed ? retryDelay(act.now, incident) : RECHECK_MS)),
   };
 

@@ -1,9 +1,10 @@
 import type { Assignment, Field } from '#lib/base/kube/field.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import type { SourceSummary } from '#lib/owners/types.ts';
 import type { Offer } from '#lib/remedies/types.ts';
 import type { Trace } from '#lib/source/trace/types.ts';
 
-export type TracedField = Field & Trace;
+export type TracedField = Redacted<Field> & Trace;
 
 export interface DiagnosisRecord {
   state: 'pending' | 'done' | 'failed' | 'not-needed';

@@ -1,15 +1,16 @@
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import type { Alert } from '#lib/store/audit/alerts.ts';
 
 declare global {
   namespace PrismaJson {
-    type AlertContent = Alert;
+    type AlertContent = Redacted<Alert>;
   }
 }
 
 /** The alerts of one message. */
 export interface Delivery {
   id: string;
-  alerts: Alert[];
+  alerts: Redacted<Alert>[];
 }
 
 /** What differs between the types of channel. */

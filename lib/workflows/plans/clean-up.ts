@@ -59,7 +59,7 @@ async function draftWithoutOwner(runtime: Runtime, plan: LoadedPlan, index: numb
       description: undefined,
       proof,
       forecast: [],
-      targets: targetsOf(edits, []),
+      targets: targetsOf(edits),
     }),
     risk: plan.risk,
     edits,

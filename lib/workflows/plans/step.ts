@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { redactedDiff } from '#lib/base/redact/diff.ts';
-import { secretValuesOf } from '#lib/base/redact/known.ts';
 import type { StepSpec } from '#lib/owners/step.ts';
 import type { Trial } from '#lib/remedies/trial.ts';
 import type { Context } from '#lib/remedies/types.ts';
@@ -34,10 +33,8 @@ export async function realise(
   const start = following?.workspace ?? context.workspace;
   const expires = spec.hook && lastDayOf(plan.steps[index]);
   const { proof, notes, manualPatch, trial } = await proveStep(context, spec, { following, expires });
-  const { objects, hooks } = await start.render();
-  const secrets = secretValuesOf([...objects, ...hooks]);
   const edits = trial?.proposal.edits ?? [];
-  const targets = targetsOf(edits, secrets);
+  const targets = targetsOf(edits);
   const former = plan.steps[index];
   const reach = isJustJudged(former, targets)
     ? {
@@ -72,13 +69,13 @@ export async function realise(
   return { step, trial };
 }
 
-export function targetsOf(edits: RepositoryEdit[], secrets: string[]): StepTarget[] {
+export function targetsOf(edits: RepositoryEdit[]): StepTarget[] {
   return edits.map(({ repository, branch, baseCommit, files }) => ({
     repository,
     base: branch,
     baseCommit,
     files: files.map(({ path }) => path),
-    diff: files.map((file) => redactedDiff(file, secrets)).join(''),
+    ...redactedDiff(files),
     pullRequest: null,
   }));
 }

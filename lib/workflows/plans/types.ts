@@ -1,5 +1,6 @@
 import { Problem } from '#lib/base/errors/problem.ts';
 import type { ObjectRef } from '#lib/base/kube/object.ts';
+import type { Diff } from '#lib/base/redact/diff.ts';
 import type { PullRequest } from '#lib/clients/forges/types.ts';
 import type { Risk as RemedyRisk } from '#lib/forecast/risk.ts';
 import type { ForecastEntry } from '#lib/forecast/types.ts';
@@ -11,13 +12,12 @@ import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
 import type { StepLife } from './machine.ts';
 
 /** A step's edits to one repository. */
-export interface StepTarget {
+export interface StepTarget extends Diff {
   repository: string;
   /** Null when the owner follows a tag or a commit. */
   base: string | null;
   baseCommit: string;
   files: string[];
-  diff: string;
   pullRequest: PullRequest | null;
   /** The branch's commit that was last judged, and a digest of the status that the forge took for it. */
   head?: string;

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { loadEnvironment } from '#lib/base/config/environment.ts';
+import { ownCredentials } from '#lib/base/config/own-credentials.ts';
 import { loadSettings } from '#lib/base/config/settings.ts';
+import { learnOwnCredentials } from '#lib/base/redact/known.ts';
 import { loadClusters } from '#lib/clients/cluster/clusters.ts';
 import { createForges } from '#lib/clients/forges/registry.ts';
 import { createGit } from '#lib/clients/git/git.ts';
@@ -20,6 +22,7 @@ export async function createRuntime(
 ): Promise<Runtime> {
   const environment = loadEnvironment(env);
   const settings = loadSettings(env);
+  learnOwnCredentials(ownCredentials(settings, env));
   const clusters = loadClusters(settings.clusters, env, settings.classify.wordings);
   const forges = createForges(settings.forges, env);
   const git = createGit({

@@ -1,3 +1,4 @@
+import { redact } from '#lib/base/redact/redact.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import type { Incident } from '#lib/store/db/generated/client.ts';
 import type { OwnedIncident } from '#lib/store/incidents/rows.ts';
@@ -55,7 +56,8 @@ export function seedIncidents(runtime: Runtime, seeds: Seed[]): Promise<OwnedInc
         key: 'tier',
         explanation: '',
       } as const;
-      const fields = [{ path: 'spec.selector.matchLabels.tier', live, desired: 'front', origin, notes: [] }];
+      const field = { path: 'spec.selector.matchLabels.tier', live, desired: 'front' };
+      const fields = [{ ...redact(field), origin, notes: [] }];
       openings.push({ id, owner, failure, fields, attempt: '1', ...rest });
     }
     return openIncidents(current, openings);

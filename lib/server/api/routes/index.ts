@@ -35,6 +35,6 @@ export const ROUTES: readonly Route[] = [
   ...tokenRoutes,
   route(
     { method: 'get', path: '/openapi.json', summary: 'This document', role: 'viewer', response: z.unknown() },
-    (): object => (document ??= openApiDocument(ROUTES)),
+    (): Response => Response.json((document ??= openApiDocument(ROUTES))),
   ),
 ];

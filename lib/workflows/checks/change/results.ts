@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import { type Risk, riskOfHarms } from '#lib/forecast/risk.ts';
 import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';

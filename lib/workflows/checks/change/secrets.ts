@@ -1,7 +1,7 @@
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { formatPath, getAt, parsePath } from '#lib/base/kube/path.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { WITHHELD } from '#lib/workflows/changes/templates.ts';
 import type { CheckResult } from '../report.ts';
 
@@ -19,8 +19,8 @@ export function withoutRendered(result: CheckResult, { live }: Diagnosis): Check
   return {
     ...withoutHarmTexts(result),
     fields: fields.map((field) => ({
+      ...field,
       path: asFarAsLive(field.path),
-      live: field.live,
       desired: MASK,
       origin: field.origin && { ...field.origin, key: null, explanation: '' },
     })),
