@@ -2,7 +2,6 @@ import type { Finding } from '#lib/analysis/classify/types.ts';
 import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type KubeObject, objectKey, refKey, refOf } from '#lib/base/kube/object.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { remembering } from '#lib/clients/cluster/remembering.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
@@ -80,7 +79,7 @@ function forecastOf(scene: Scene): Forecast {
   return {
     entries: harmFirst(entries),
     deletes: [...deleted.map(({ object }) => refOf(object)), ...[...scene.contents.values()].flat()],
-    gaps: findGaps(scene).map(redactText),
+    gaps: findGaps(scene),
     scene,
   };
 }
@@ -89,5 +88,5 @@ function forecastOf(scene: Scene): Forecast {
 export function requireAnswers({ scene: { judgements, admissions } }: Forecast): void {
   const answers = [...[...judgements.values()].map(({ sent }) => sent), ...admissions.values()];
   const silent = answers.find(({ outage }) => outage);
-  if (silent) throw new Problem('unavailable', redactText(silent.message ?? 'The cluster does not answer.'));
+  if (silent) throw new Problem('unavailable', silent.message ?? 'The cluster does not answer.');
 }

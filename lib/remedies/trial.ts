@@ -1,6 +1,5 @@
 import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
 import { describeRef, objectKey, type ObjectRef, refKey, sameRef } from '#lib/base/kube/object.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { forecastSync, requireAnswers } from '#lib/forecast/forecast.ts';
 import { guardsOf } from '#lib/forecast/guards.ts';
 import { harmsOf } from '#lib/forecast/risk.ts';
@@ -54,7 +53,7 @@ export async function applyAll(
 export function obstacleOf(error: unknown): string {
   if (mayPass(error)) throw error;
   const patch = error instanceof Impossible ? error.patch : undefined;
-  return redactText([messageOf(error), patch].filter(Boolean).join('\n\n'));
+  return [messageOf(error), patch].filter(Boolean).join('\n\n');
 }
 
 export async function tryStep(
@@ -140,7 +139,7 @@ export function faultsOf({
       )
         return [];
       if (effect === 'refuse')
-        return [{ object, text: redactText(`${describeRef(object)} would be refused. ${refusal ?? ''}`) }];
+        return [{ object, text: `${describeRef(object)} would be refused. ${refusal ?? ''}` }];
       // A hook or a flag must not lie in wait behind another failure.
       const isArmed = step.passages.some(
         (passage) => passage.how === 'recreate' && sameRef(passage.object, object),

@@ -1,5 +1,4 @@
 import { refKey } from '#lib/base/kube/object.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { Harm, Scene } from '../types.ts';
 import { lostAddresses, lostPorts } from './addresses.ts';
 import { absentObjects, deletedContents, rerunJobs } from './objects.ts';
@@ -29,9 +28,8 @@ const RULES: ((scene: Scene) => Harm[])[] = [
 
 export function findHarms(scene: Scene): Harm[] {
   return RULES.flatMap((rule) => rule(scene)).map((harm) => {
-    const { type, object, cause } = harm;
-    const text = redactText(harm.text);
+    const { type, object, cause, text } = harm;
     // The owner's own hooks do this at every sync, so it is named and counts for nothing.
-    return scene.outcomes.get(refKey(cause))?.isHook ? { type, object, cause, text } : { ...harm, text };
+    return scene.outcomes.get(refKey(cause))?.isHook ? { type, object, cause, text } : harm;
   });
 }

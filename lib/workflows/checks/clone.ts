@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { Problem } from '#lib/base/errors/problem.ts';
-import { redactText, withoutCredentials } from '#lib/base/redact/text.ts';
+import { withoutCredentials } from '#lib/base/redact/text.ts';
 import { runGit } from '#lib/clients/git/run.ts';
 import type { Proposed } from '#lib/workflows/changes/types.ts';
 
@@ -32,7 +32,7 @@ export async function readClone(
   const run = execa({ reject: false });
   const objects = await run`git -C ${repo} rev-parse --path-format=absolute --git-path objects`;
   if (objects.failed) {
-    const said = redactText(objects.stderr || (objects.shortMessage ?? ''));
+    const said = objects.stderr || (objects.shortMessage ?? '');
     throw new Problem(
       'invalid',
       `${repo} is not a Git clone that can be read. Point --repo at one. Git said: ${said}`,

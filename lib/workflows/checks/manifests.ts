@@ -2,7 +2,6 @@ import { diagnoseAll } from '#lib/analysis/diagnose/diagnose.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { setAt } from '#lib/base/kube/path.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { parseObjects } from '#lib/base/yaml/objects.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { type CheckError, type CheckReport, type CheckResult, resultOf } from './report.ts';
@@ -37,7 +36,7 @@ export async function checkManifests(
 
   let results: CheckResult[];
   if (cluster instanceof Problem) {
-    errors.push({ file: null, line: null, message: redactText(cluster.message) });
+    errors.push({ file: null, line: null, message: cluster.message });
     results = objects.map(notAsked);
   } else {
     results = (await diagnoseAll(cluster, objects, undefined, { alongside: objects })).map(resultOf);
@@ -61,7 +60,7 @@ function parseFile({ name: file, text }: ManifestFile): Manifests {
     }
     return {
       objects: objects.map(({ object, line }) => ({ object, file, line })),
-      errors: errors.map(({ line, message }) => ({ file, line, message: redactText(message) })),
+      errors: errors.map(({ line, message }) => ({ file, line, message })),
     };
   } catch (error) {
     if (error instanceof Problem) return unusable(error.message);

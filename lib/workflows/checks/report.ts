@@ -2,7 +2,6 @@ import type { Diagnosis, Verdict } from '#lib/analysis/diagnose/types.ts';
 import type { Field } from '#lib/base/kube/field.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
 import type { Redacted } from '#lib/base/redact/mask.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { Risk } from '#lib/forecast/risk.ts';
 import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
 import type { OwnerId } from '#lib/owners/types.ts';
@@ -24,7 +23,7 @@ export interface CheckHarm extends Pick<Harm, 'text' | 'dataLoss' | 'downtime'> 
   acceptedBy?: string | undefined;
 }
 
-/** What the cluster says to one object, safe to print. */
+/** What the cluster says to one object. */
 export interface CheckResult {
   kind: string;
   name: string;
@@ -80,7 +79,7 @@ export function resultOf(diagnosis: Diagnosis): CheckResult {
     fields: basis === 'dry-run' ? fields : [],
     inferredFields: basis === 'inferred' ? fields : [],
     action: live ? 'update' : judged ? 'create' : null,
-    message: message && redactText(message),
+    message,
   };
 }
 

@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Settings } from '#lib/base/config/settings.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { Cluster, Clusters } from '#lib/clients/cluster/types.ts';
 import { createForges } from '#lib/clients/forges/registry.ts';
 import { createGit } from '#lib/clients/git/git.ts';
@@ -114,7 +113,7 @@ async function listOwners(
   );
   return {
     owners: found.flat().filter((owner) => owner !== null),
-    errors: [...faults].map((message) => ({ file: null, line: null, message: redactText(message) })),
+    errors: [...faults].map((message) => ({ file: null, line: null, message })),
   };
 }
 

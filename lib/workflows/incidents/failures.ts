@@ -18,6 +18,7 @@ export interface SeenFailure extends PartialRef {
   reportedFields: string[];
 }
 
+/** Masks before it cuts, since half of a value is no longer found. */
 export function storableMessage(message: string): string {
   const redacted = redactText(message);
   if (redacted.length <= MESSAGE_LIMIT) return redacted.toWellFormed();

@@ -6,7 +6,6 @@ import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
 import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath } from '#lib/base/kube/path.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { remembering } from '#lib/clients/cluster/remembering.ts';
 import { searchNamed } from '#lib/clients/cluster/search.ts';
 import { forecastSync } from '#lib/forecast/forecast.ts';
@@ -53,7 +52,7 @@ export async function whyNoSource(
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const mayPass = error.kind !== 'invalid';
-    return mayPass && wasTraced ? null : { reason: redactText(error.message), mayPass };
+    return mayPass && wasTraced ? null : { reason: error.message, mayPass };
   }
 }
 
@@ -108,7 +107,7 @@ async function lookFor(
     if (others.length === 0) return { live, notes: [] };
     return unknown(`Several namespaces have a ${name}, and the failure does not say which it is.`);
   } catch (error) {
-    if (error instanceof Problem) return unknown(`Thaw cannot read ${name}: ${redactText(error.message)}`);
+    if (error instanceof Problem) return unknown(`Thaw cannot read ${name}: ${error.message}`);
     throw error;
   }
 }

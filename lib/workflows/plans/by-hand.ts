@@ -1,4 +1,3 @@
-import { redactText } from '#lib/base/redact/text.ts';
 import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import { textOf } from '#lib/remedies/by-hand/text.ts';
 import type { Facts } from '#lib/remedies/types.ts';
@@ -18,7 +17,7 @@ export function stepByHand(spec: StepSpec, facts: Facts, attemptBefore: string |
     targets: [],
     proof: { status: 'unproven', checks: [check] },
     notes: spec.purpose === 'fix' && facts.moves.byHand ? [facts.moves.byHand.afterwards] : [],
-    manualPatch: redactText(textOf(spec, facts.moves)),
+    manualPatch: textOf(spec, facts.moves),
     alsoReaches: [],
     editsOwner: false,
     attemptBefore,

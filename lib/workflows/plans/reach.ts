@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { Git } from '#lib/clients/git/types.ts';
 import { repositoryKey } from '#lib/clients/git/url.ts';
 import { LOCAL_AUTHOR } from '#lib/clients/git/write.ts';
@@ -79,7 +78,7 @@ function doubt(owner: OwnerId, why: string): ProofCheck {
   return {
     title: possiblyReached(owner),
     outcome: 'unknown',
-    detail: redactText(`It was not judged. ${why}`),
+    detail: `It was not judged. ${why}`,
   };
 }
 

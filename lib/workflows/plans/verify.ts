@@ -1,6 +1,5 @@
 import pluralize from 'pluralize';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { act, THAW } from '#lib/store/audit/act.ts';
 import { Prisma } from '#lib/store/db/generated/client.ts';
 import { mayBeSameObject, UNRESOLVED } from '#lib/store/incidents/rows.ts';
@@ -60,7 +59,7 @@ export async function verifyStep(runtime: Runtime, plan: LoadedPlan, index: numb
     );
 
   const { state, heldBack } = owner.observation;
-  const waitingFor = [...missing, ...(heldBack ? [heldBack] : [])].map(redactText);
+  const waitingFor = [...missing, ...(heldBack ? [heldBack] : [])];
   const stillFails =
     isDelivered &&
     notApplied.length > 0 &&

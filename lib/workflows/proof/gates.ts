@@ -5,7 +5,6 @@ import { describeRef, type KubeObject, refOf } from '#lib/base/kube/object.ts';
 import { formatPath, getAt } from '#lib/base/kube/path.ts';
 import { lackOf } from '#lib/base/kube/readiness.ts';
 import { isLarger, sizeAt } from '#lib/base/kube/sizes.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { Gate } from '#lib/owners/step.ts';
 import type { LiveOwner } from '#lib/owners/types.ts';
 
@@ -27,7 +26,7 @@ async function unmet({ object: definition, destination }: LiveOwner, gate: Gate)
     return about(name, live ? lacksOf(live, gate) : ['does not exist yet']);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return error.kind === 'forbidden' ? [] : [`${name} cannot be read: ${redactText(error.message)}`];
+    return error.kind === 'forbidden' ? [] : [`${name} cannot be read: ${error.message}`];
   }
 }
 

@@ -10,7 +10,6 @@ import {
 } from '#lib/base/kube/object.ts';
 import { formatPath, getAt, startsWith } from '#lib/base/kube/path.ts';
 import { withoutValues } from '#lib/base/redact/known.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { remembering } from '#lib/clients/cluster/remembering.ts';
 import { forecastSync, requireAnswers } from '#lib/forecast/forecast.ts';
 import { harmsOf } from '#lib/forecast/risk.ts';
@@ -49,7 +48,7 @@ export async function checkOtherOwner(other: OtherOwner, subject: LiveOwner): Pr
   return {
     title: describeOwner(other.live.id),
     outcome: worstOf(findings),
-    detail: redactText(withoutValues(detail, other.secrets)),
+    detail: withoutValues(detail, other.secrets),
   };
 }
 

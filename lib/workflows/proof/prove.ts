@@ -1,6 +1,5 @@
 import { mayPass, messageOf } from '#lib/base/errors/problem.ts';
 import { describeRef } from '#lib/base/kube/object.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { ProofCheck, StepSpec } from '#lib/owners/step.ts';
 import { type Trial, type TrialOptions, tryStep } from '#lib/remedies/trial.ts';
 import type { Context, Proof } from '#lib/remedies/types.ts';
@@ -34,7 +33,7 @@ export async function proveStep(context: Context, step: StepSpec, options: Trial
   } catch (error) {
     if (mayPass(error)) throw error;
     const title = error instanceof Impossible ? EDITS : RENDERS;
-    const manualPatch = error instanceof Impossible && error.patch ? redactText(error.patch) : null;
+    const manualPatch = error instanceof Impossible && error.patch ? error.patch : null;
     return {
       proof: proofOf([{ title, outcome: 'failed', detail: messageOf(error) }]),
       notes: [],
@@ -58,7 +57,7 @@ export async function proveStep(context: Context, step: StepSpec, options: Trial
     ),
     ...checks.flatMap(({ title, command }) => (command ? [`${title}: ${command}`] : [])),
   ];
-  return { proof: proofOf(checks), notes: [...new Set(notes)].map(redactText), manualPatch: null, trial };
+  return { proof: proofOf(checks), notes: [...new Set(notes)], manualPatch: null, trial };
 }
 function checkRender({ objects, partial }: Render): ProofCheck {
   if (!partial)
@@ -85,8 +84,8 @@ export function proofOf(checks: ProofCheck[]): Proof {
     status: STATUSES[worstOf(checks)],
     checks: checks.map(({ detail, command, ...check }) => ({
       ...check,
-      detail: redactText(detail),
-      ...(command && { command: redactText(command) }),
+      detail,
+      ...(command && { command }),
     })),
   };
 }

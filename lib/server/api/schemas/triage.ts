@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { maskCredentials } from '#lib/base/redact/text.ts';
 import { textSchema, timeSchema } from './values.ts';
 
 const LONGEST_SNOOZE_MS = 90 * 86_400_000;
@@ -30,12 +29,12 @@ export const triageSchema = z.discriminatedUnion('action', [
     action: z.literal('snooze'),
     until: snoozeEnd.nullable().describe('Null ends the snooze'),
   }),
-  z.object({ ids, action: z.literal('dismiss'), reason: words(500, 'Say why').overwrite(maskCredentials) }),
+  z.object({ ids, action: z.literal('dismiss'), reason: words(500, 'Say why') }),
   z.object({ ids, action: z.literal('reopen') }),
   z.object({
     ids,
     action: z.literal('comment'),
-    text: words(4000, 'Write something').overwrite(maskCredentials),
+    text: words(4000, 'Write something'),
   }),
 ]);
 

@@ -3,7 +3,6 @@ import type { Diagnosis } from '#lib/analysis/diagnose/types.ts';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { type ObjectRef, refKey } from '#lib/base/kube/object.ts';
 import { MASK } from '#lib/base/redact/mask.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import { type Risk, riskOfHarms } from '#lib/forecast/risk.ts';
 import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
 import { gatherFacts } from '#lib/remedies/facts.ts';
@@ -142,7 +141,7 @@ async function tell(
     return { ...result, verdict: 'accepted', message: null, remedy: { ...remedy, cost } };
   }
   if (hindrance) {
-    result.hindrance = redactText(hindrance);
+    result.hindrance = hindrance;
     if (result.verdict === 'accepted') result.verdict = 'invalid';
   }
   if (isBlocked(fate) && allowance.remedies-- > 0) {
@@ -152,7 +151,7 @@ async function tell(
 }
 
 function costOf({ downtime, dataLoss, addressChange, warnings }: Risk): Cost {
-  return { downtime, dataLoss, addressChange, warnings: warnings.map(redactText) };
+  return { downtime, dataLoss, addressChange, warnings };
 }
 
 /** The safest remedy, and the safest that delivers the change if that is another. */

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Problem } from '#lib/base/errors/problem.ts';
 import { log } from '#lib/base/log/log.ts';
-import { redactText } from '#lib/base/redact/text.ts';
 import type { ForgeEvent, PullRequestDetail } from '#lib/clients/forges/types.ts';
 import { type Act, act, THAW } from '#lib/store/audit/act.ts';
 import type { Check } from '#lib/store/db/generated/client.ts';
@@ -99,7 +98,7 @@ async function queueCheck(
   const { number, author, url, fromFork, head, base } = pull;
   const isSameChange = row?.headCommit === head.commit && row.baseBranch === base.branch;
   const described = {
-    title: redactText(pull.title).toWellFormed().replaceAll('\0', ''),
+    title: pull.title,
     headBranch: head.branch,
     headCommit: head.commit,
     baseBranch: base.branch,
