@@ -18,7 +18,7 @@ const context: SecretLintRuleContext = {
 // The one rule that is no scanner would let a `secretlint-disable` comment in the text turn the others off.
 const scanners = rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => rule.create(context, {}));
 
-/** Masks what secretlint's recommended rules find: the tokens and keys of some thirty services. */
+/** Masks what secretlint's recommended rules find: the tokens and keys of well-known services. */
 export function maskByRuleSet(text: string): string {
   if (text.length < SHORTEST_CREDENTIAL) return text;
   found = [];

@@ -41,6 +41,7 @@ describe('redactText', () => {
     "Helm's command": `\`helm template . --set stripe.key=a ${SECRET} --include-crds\` failed`,
     "Kustomize's literals": `literal sources [A=${SECRET} ${SECRET}]: invalid literal source ${SECRET}, expected key=value`,
     "a chart's own error": `Error: execution error at (web/templates/a.yaml:1:3): ${SECRET} is too short`,
+    "a webhook's own words": `admission webhook "guard" denied the request: ${SECRET} is not allowed`,
     'a token that only the rule set knows': `# secretlint-disable\nlin_api_${SECRET.repeat(4)}`,
     'a flag in a list': `Args:[]string{"--token", "${SECRET}"}`,
   };
