@@ -20,12 +20,12 @@ afterAll(async () => {
   await database.stop();
 });
 
-function connect(name, text = 'Connected.') {
+function connect(name, cluster = 'prod') {
   return act(store, THAW, async (current) => {
     await current.db.connection.create({
       data: { id: name, name, type: 'forge', state: 'ok', detail: '', since: current.now },
     });
-    current.record({ action: 'test', subject: name, text });
+    current.record({ action: 'test', subject: name, text: 'Connected.', place: { cluster } });
     current.queue('follow-plan', name);
   });
 }
