@@ -1,7 +1,7 @@
 import type { Diagnosis, Verdict } from '#lib/analysis/diagnose/types.ts';
 import type { Field } from '#lib/base/kube/field.ts';
 import { redactFields } from '#lib/base/redact/fields.ts';
-import { redactText } from '#lib/base/redact/text.ts';
+import type { Redacted } from '#lib/base/redact/mask.ts';
 import type { Risk } from '#lib/forecast/risk.ts';
 import type { ForecastEntry, Harm } from '#lib/forecast/types.ts';
 import type { OwnerId } from '#lib/owners/types.ts';
@@ -23,15 +23,15 @@ export interface CheckHarm extends Pick<Harm, 'text' | 'dataLoss' | 'downtime'> 
   acceptedBy?: string | undefined;
 }
 
-/** What the cluster says to one object, safe to print. */
+/** What the cluster says to one object. */
 export interface CheckResult {
   kind: string;
   name: string;
   namespace: string | null;
   verdict: Verdict;
-  fields: (Field & { origin?: Origin | null })[];
+  fields: (Redacted<Field> & { origin?: Origin | null })[];
   /** Likely culprits that no dry-run has confirmed. They never decide the verdict. */
-  inferredFields: Field[];
+  inferredFields: Redacted<Field>[];
   /** Null where the cluster could not be asked. */
   action: 'create' | 'update' | 'prune' | null;
   message: string | null;
@@ -79,7 +79,7 @@ export function resultOf(diagnosis: Diagnosis): CheckResult {
     fields: basis === 'dry-run' ? fields : [],
     inferredFields: basis === 'inferred' ? fields : [],
     action: live ? 'update' : judged ? 'create' : null,
-    message: message && redactText(message),
+    message,
   };
 }
 

@@ -1,7 +1,7 @@
 import { splitByObject } from '#lib/analysis/classify/classify.ts';
 import type { ClassifyOptions } from '#lib/analysis/classify/types.ts';
 import { IMMUTABLE_FIELD } from '#lib/base/kube/field.ts';
-import { MASK } from '#lib/base/redact/credentials.ts';
+import { MASK } from '#lib/base/redact/mask.ts';
 import { redactText } from '#lib/base/redact/text.ts';
 import type { Failure, SyncState } from '#lib/owners/types.ts';
 import { mayBeSameObject, type PartialRef } from '#lib/store/incidents/rows.ts';
@@ -18,6 +18,7 @@ export interface SeenFailure extends PartialRef {
   reportedFields: string[];
 }
 
+/** Masks before it cuts, since half of a value is no longer found. */
 export function storableMessage(message: string): string {
   const redacted = redactText(message);
   if (redacted.length <= MESSAGE_LIMIT) return redacted.toWellFormed();
