@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, test } from 'vitest';
 import { OWN_APPS_ONLY, startThaw } from '#e2e/thaw/index.ts';
+import { throughRestarts } from './interleaving.ts';
 import { runJourney } from './journey.ts';
 
 let thaw;
@@ -18,3 +19,11 @@ test.concurrent.for([105, 112, 118])(
     });
   },
 );
+
+test('a plan that others disturb ends with nothing armed, and a true status', async ({ expect }) => {
+  expect(await runJourney(throughRestarts(thaw), 1, { interleaved: true })).toMatchObject({
+    outcome: 'finished',
+    comparison: { unnamed: [] },
+    faults: [],
+  });
+});

@@ -80,6 +80,7 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
         }),
       ]);
       await thaw.post(`/plans/${abandoned.plan}/abandon`);
+      const closedCleanUp = await thaw.pullRequest(abandoned.plan, 1);
 
       await rm(executable);
       await symlink(join(PACKAGE_ROOT, 'bin/thaw'), executable);
@@ -88,7 +89,7 @@ describe.skipIf(isShallow)('after an upgrade from release 0.1', () => {
       expect((await thaw.get('/plans?armed=true')).items.map(({ id }) => id)).toContain(abandoned.plan);
       await Promise.all([
         ...[unmerged, relabel, moved].map(finish),
-        mergeTheRest(thaw, abandoned.stage, abandoned.plan, abandoned.merged),
+        mergeTheRest(thaw, abandoned.stage, abandoned.plan, [...abandoned.merged, closedCleanUp]),
       ]);
       expect(await armedLines(abandoned.stage.repo)).toEqual([]);
       for (const { stage } of [unmerged, relabel])
