@@ -21,6 +21,7 @@ export default defineConfig({
         test: {
           name: 'lab',
           include: [LAB_TESTS],
+          exclude: process.env.THAW_TEST_LONG ? [] : ['**/*.long.lab.test.ts'],
           globalSetup: 'e2e/lab/global-setup.ts',
           testTimeout: 300_000,
           hookTimeout: 300_000,

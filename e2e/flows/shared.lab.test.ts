@@ -27,8 +27,10 @@ describe.concurrent('an edit is judged for the other owners that share', () => {
     await isKnown(newcomer);
     const { id } = await thaw.incident(app.name);
 
-    expect(await verdictOf(id, 'keep-live', newcomer)).toMatch(/^refuted: .* refused over spec.selector/);
-    expect(await verdictOf(id, 'force', newcomer)).toMatch(/^refuted: The force flag .* would stop its sync/);
+    expect(await verdictOf(id, 'keep-live', newcomer)).toMatch(
+      /^refuted: .* refuses the change to spec.selector/,
+    );
+    expect(await verdictOf(id, 'force', newcomer)).toMatch(/^refuted: .* stops its sync/);
     expect(await verdictOf(id, 'recreate-once', newcomer)).toMatch(/^unproven: .* would run the hook too/);
   });
 
@@ -65,7 +67,7 @@ describe.concurrent('an edit is judged for the other owners that share', () => {
     const { id } = await thaw.incident(first);
 
     expect(await verdictOf(id, 'keep-live', { name: second })).toMatch(
-      /^refuted: .* refused over spec.selector/,
+      /^refuted: .* refuses the change to spec.selector/,
     );
     expect(await verdictOf(id, 'ignore-field', { name: second })).toBe('proven: Its definition changes too.');
   });

@@ -76,10 +76,7 @@ describe.concurrent('a field is traced to its line, and kept live there, through
     keep(await argocd.createApp({ ...manual, path: 'chart' }));
     const { origin, changed, step, live } = await keepLive(broke);
     expect(origin).toBe('prod.yaml: track: green # Which traffic it gets.');
-    expect(changed).toEqual([
-      '-track: green # Which traffic it gets.',
-      '+track: blue # Which traffic it gets.',
-    ]);
+    expect(changed).toEqual(['-track: green # [redacted]', '+track: blue # [redacted]']);
     expect(step.alsoReaches).toEqual([expect.stringContaining(sharing.name)]);
     expect(live.spec.template.spec.containers[0].image).toBe('web:2');
   });
@@ -140,10 +137,7 @@ describe.concurrent('a field is traced to its line, and kept live there, through
     const broke = await breakChild(chart('web'), define, [values('blue', 'web:1'), values('green', 'web:2')]);
     const { origin, changed, live } = await keepLive(broke);
     expect(origin).toMatch(/^apps\/web.yaml: track: green/);
-    expect(changed).toEqual([
-      '- track: green # Which traffic it gets.',
-      '+ track: blue # Which traffic it gets.',
-    ]);
+    expect(changed).toEqual(['- track: green # [redacted]', '+ track: blue # [redacted]']);
     expect(live.spec.template.spec.containers[0].image).toBe('web:2');
   });
 });

@@ -7,8 +7,8 @@ import { applicationManifest, argocdCrds, startControlPlane, until, useLab } fro
 import { workload, yaml } from '../remedies/sources.ts';
 import { startThaw } from '../thaw/index.ts';
 
-// Argo CD would need many minutes for these on a small machine, so the test writes their status itself.
-const OWNERS_EACH = 100;
+// Argo CD would need many minutes for 200 owners on a small machine, so the test writes their status itself.
+const OWNERS_EACH = process.env.THAW_TEST_LONG ? 100 : 3;
 const MESSAGE = 'Deployment.apps "web" is invalid: spec.selector: Invalid value: {}: field is immutable';
 const web = (labels) => workload('Deployment', 'web', { replicas: 0 }, labels);
 const planes = await Promise.all([startControlPlane(), startControlPlane()]);
@@ -51,7 +51,7 @@ const counted = (status) =>
   );
 
 test(
-  'one pull request fixes a file that 200 owners on two clusters share, and all follow it',
+  `one pull request fixes a file that ${2 * OWNERS_EACH} owners on two clusters share, and all follow it`,
   { timeout: 900_000 },
   async () => {
     await repo.commit({ 'web.yaml': yaml(web({ app: 'web' })) });

@@ -73,10 +73,11 @@ async function expectParity(spec, count, sources) {
   const app = await createApp(spec);
   const headers = { authorization: `Bearer ${argocd.token}` };
   const options = { headers, timeout: 120_000, throwHttpErrors: false };
-  const { manifests, message } = await ky(
-    `${argocd.url}/api/v1/applications/${app.name}/manifests`,
-    options,
-  ).json();
+  // Argo CD denies an Application that its informer has not seen yet.
+  const { manifests, message } = await until('Argo CD to know the Application', async () => {
+    const answer = await ky(`${argocd.url}/api/v1/applications/${app.name}/manifests`, options).json();
+    return answer.message !== 'permission denied' && answer;
+  });
   expect(message).toBeUndefined();
   const { objects } = await (await snapshotOf(app.name, sources)).render();
   expect(comparable(objects.map(({ object }) => object))).toEqual(

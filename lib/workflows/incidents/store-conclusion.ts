@@ -36,7 +36,9 @@ export async function storeConclusion(
   };
 
   if (conclusion.type === 'blocked') {
-    const { fields, offers } = conclusion;
+    const { fields } = conclusion;
+    // An outage takes no remedy away. A plan is proven afresh in any case.
+    const offers = hasFailed && conclusion.offers.length === 0 ? incident.offers : conclusion.offers;
     const cause = { cause: IMMUTABLE_FIELD, hint: hintFor(IMMUTABLE_FIELD) };
     Object.assign(data, conclusion.diagnosis.object, cause, { fields, offers });
     if (!hasFailed) act.queue('attend-incident', incident.id);
