@@ -26,8 +26,10 @@ export async function cleanUpSpec(
     change.type !== 'set-fields' || findObject(render.objects, change.object) !== undefined;
   const [last] = merged.slice(-1);
   if (last && merged.length < fixes.length) {
-    const undo = await undoing(runtime, context, last);
-    const tried = await tryStep(context, { ...spec, hook: undefined, changes: undo }).catch(obstacleOf);
+    const [undo, removals] = [await undoing(runtime, context, last), removalsOf(render, last)];
+    const tried = await tryStep(context, { ...spec, hook: undefined, changes: [...undo, ...removals] }).catch(
+      obstacleOf,
+    );
     const isHarmless = typeof tried !== 'string' && faultsOf(tried).length === 0;
     const ofOwner = spec.changes.filter(({ type }) => type === 'set-owner-fields');
     const reshapes = last.spec.passages.map(({ object }) => object);
@@ -40,7 +42,7 @@ export async function cleanUpSpec(
       hook: undefined,
       reshapes,
       gates: [],
-      changes: [...(isHarmless ? undo : []), ...removalsOf(render, last), ...hooks, ...ofOwner],
+      changes: [...(isHarmless ? undo : []), ...removals, ...hooks, ...ofOwner],
     };
   }
   const hasWorked = fixes.every(({ state }) => state === 'done');

@@ -50,7 +50,10 @@ export async function standingOf(
     owner,
     gates.filter((gate) => !isHealth(gate)),
   );
-  const needsSync = waitsFor !== 'gates' && !isInSync && !isLeftOver;
+  // A sync that fails over something else has an incident of its own, and puts no hook or flag back.
+  const isOutOfGit =
+    step.spec.purpose === 'clean-up' && disowned.length === 0 && owner.observation.state.type === 'failing';
+  const needsSync = waitsFor !== 'gates' && !isInSync && !isLeftOver && !isOutOfGit;
   const isSettled = isDelivered && isInSync && unmet.length === 0;
   const inGit = isSettled
     ? { behind: [], isMoot: false }

@@ -95,10 +95,8 @@ export async function continuation(
   if (lacksInGit(render, interim.spec).length > 0) throw new Problem('conflict', GIVEN_UP);
   const forward = blockedChangeOf(plan.incident, spec);
   const undo = await undoing(runtime, context, interim);
-  const restoring =
-    undo.length === 0
-      ? [...removalsOf(render, interim), ...forward]
-      : [...undo, ...(plan.incident.wanted?.length ? forward : [])];
+  const isRestored = undo.length > 0 && !plan.incident.wanted?.length;
+  const restoring = [...undo, ...removalsOf(render, interim), ...(isRestored ? [] : forward)];
   const workspace = context.workspace.fork();
   await applyAll(workspace, restoring);
 
