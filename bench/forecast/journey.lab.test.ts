@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => thaw?.stop());
 
-test.concurrent.for([105, 112, 118])(
+test.concurrent.for([105, 112, 254])(
   'the change of seed %i does the harm that its plan names, and no other',
   async (seed, { expect }) => {
     expect(await runJourney(thaw, seed)).toMatchObject({
