@@ -159,6 +159,7 @@ async function mergeIfOpen(
   const path = `repos/${owner}/${name}/pulls/${number}`;
   const read = (): Promise<{ state: string; merge_commit_sha: string | null }> => api.get(path).json();
   const isOpen = async (): Promise<boolean> => (await read()).state === 'open';
+  if (await isOpen()) await stage.endStuckSync(step);
   await until(
     `#${number} to merge`,
     async () => !(await isOpen()) || api.post(`${path}/merge`, { json: { Do: 'merge' } }),
@@ -167,8 +168,7 @@ async function mergeIfOpen(
   const { merge_commit_sha: commit } = await read();
   if (!commit) return null;
   await stage.refresh(commit);
-  if (step?.proof.checks.some(({ command }) => command?.includes('terminate-op')))
-    await stage.app.terminate();
+
   return commit;
 }
 

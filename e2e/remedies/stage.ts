@@ -19,7 +19,9 @@ export interface Stage {
   pushUnrelated(): Promise<void>;
   /** Spares the wait for Argo CD's next poll, which a lagging webhook or a changed annotation would need. */
   refresh(commit: string): Promise<void>;
-  /** Ends a running sync if the step's proof says to, and merges its pull request. Gives the commit. */
+  /** Ends a running sync if the step's proof says to. After the merge, that could end the hook's own sync. */
+  endStuckSync(step: PlanBody['steps'][number] | undefined): Promise<void>;
+  /** Ends a stuck sync, and merges the step's pull request. Gives the commit. */
   merge(number: number, step: PlanBody['steps'][number] | undefined): Promise<string>;
   /** Waits until Argo CD has done all that it will do about this commit, whether or not that worked. */
   atRest(commit: string): Promise<void>;
@@ -126,9 +128,12 @@ export async function createStage(
       };
       await until(`${name} to see ${commit}`, isCompared, { interval: 3000 });
     },
-    async merge(number, step) {
+    async endStuckSync(step) {
       const mustEnd = step?.proof.checks.some(({ command }) => command?.includes('terminate-op'));
       if (mustEnd && (await app.get()).operation) await app.terminate();
+    },
+    async merge(number, step) {
+      await stage.endStuckSync(step);
       const commit = await repo.merge(number);
       await stage.refresh(commit);
       return commit;
