@@ -3,6 +3,7 @@ import { ifReadable } from '#lib/base/errors/problem.ts';
 import type { Assignment } from '#lib/base/kube/field.ts';
 import { type KubeObject, objectKey } from '#lib/base/kube/object.ts';
 import { CLAIM } from '#lib/base/kube/volumes.ts';
+import { WORKLOADS } from '#lib/base/kube/workloads.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { ofType } from '#lib/forecast/state.ts';
 import type { Forecast, Scene } from '#lib/forecast/types.ts';
@@ -76,7 +77,7 @@ async function surroundingsOf(
     volumes: ofType(state, 'PersistentVolume').filter((volume) => !unread.has(objectKey(volume))),
     classes: cluster && claims?.length ? await ifReadable(cluster.list(classType)) : null,
     pods: listed('Pod'),
-    workloads: listed('Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'),
+    workloads: listed(...WORKLOADS),
   };
 }
 

@@ -7,8 +7,9 @@ import { CLAIM } from './volumes.ts';
 export const SELECTOR: Path = ['spec', 'selector'];
 export const POD_LABELS: Path = ['spec', 'template', 'metadata', 'labels'];
 
+export const WORKLOADS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'];
 /** The controllers that keep pods running and adopt those that match. */
-export const CONTROLLERS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'];
+export const CONTROLLERS = [...WORKLOADS, 'ReplicaSet.apps'];
 
 export function podSpecPath(object: KubeObject): Path {
   if (isType(refOf(object), 'Pod')) return ['spec'];

@@ -20,6 +20,7 @@ import {
   podLabels,
   podSpecOf,
   replicasOf,
+  WORKLOADS,
 } from '#lib/base/kube/workloads.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { holdsObjects } from '../kinds.ts';
@@ -61,7 +62,7 @@ export async function readConsequences(cluster: Cluster | null, simulation: Simu
   const contents = new Map<string, ObjectRef[]>();
   for (const [key, { object }] of [...deletions].filter(([, one]) => holdsObjects(refOf(one.object)))) {
     const held = await (object.kind === 'Namespace'
-      ? list([CLAIM.kind, 'Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'], [object.metadata.name])
+      ? list([CLAIM.kind, ...WORKLOADS], [object.metadata.name])
       : list([`${textAt(object, 'spec', 'names', 'kind')}.${textAt(object, 'spec', 'group')}`], [undefined]));
     contents.set(key, held.slice(0, MOST_CONTENTS).map(refOf));
   }

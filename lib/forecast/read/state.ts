@@ -10,7 +10,7 @@ import {
   refOf,
 } from '#lib/base/kube/object.ts';
 import { CLAIM, claimOfVolume, volumeNameOf, volumeRef } from '#lib/base/kube/volumes.ts';
-import { isOwnedBy } from '#lib/base/kube/workloads.ts';
+import { isOwnedBy, WORKLOADS } from '#lib/base/kube/workloads.ts';
 import type { Cluster } from '#lib/clients/cluster/types.ts';
 import { readHook } from '#lib/owners/hook-actions.ts';
 import { canHoldData, POD_HOLDERS } from '../kinds.ts';
@@ -19,7 +19,6 @@ import type { Sync } from '../types.ts';
 import { listerOf, namespacesOf, tryGet } from './lister.ts';
 
 const AT_ONCE = 8;
-const WORKLOADS = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'];
 /** Looked through for a tool that only labels its objects. */
 const WORTH_FINDING = [
   ...WORKLOADS,

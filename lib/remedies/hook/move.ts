@@ -7,6 +7,7 @@ import {
   typeName,
 } from '#lib/base/kube/object.ts';
 import { textAt } from '#lib/base/kube/read.ts';
+import { WORKLOADS } from '#lib/base/kube/workloads.ts';
 import { resourcePath } from '#lib/clients/cluster/discovery.ts';
 import { type Action, type Guard, printGuards, printTasks, readHook } from '#lib/owners/hook-actions.ts';
 import type { Move, Moves, Refusal } from '#lib/owners/moves.ts';
@@ -25,7 +26,7 @@ const VERBS: Record<Action['verb'], string[]> = {
   await: ['get'],
   disown: ['get', 'patch'],
 };
-const AWAITABLE = ['Job.batch', 'Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'];
+const AWAITABLE = ['Job.batch', ...WORKLOADS];
 
 /** What a hook checks before it acts. */
 export interface Safety {
