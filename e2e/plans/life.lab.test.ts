@@ -62,6 +62,7 @@ describe.concurrent('while a pull request is open', { timeout: 600_000 }, () => 
   test('a commit that makes the object invalid withdraws recreate-once', async ({ deploy, expect }) => {
     const stage = await deploy(shop(web()));
     const { plan, number, incident } = await openFix(thaw, stage, shop(web(TIERED)), 'recreate-once');
+    expect((await pullOf(stage, number)).body).toMatch(/^\|.*Deployment.*\| *replace.*\|.*All pods of/im);
     await stage.repo.commit(shop(web(TIERED, { minReadySeconds: -1 })));
     await abandoned(plan);
     expect((await pullOf(stage, number)).state).toBe('closed');
